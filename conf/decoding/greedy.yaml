@@ -1,0 +1,2 @@
+_target_: grounding.models.decoding.Greedy
+max_tokens: 5

@@ -1,0 +1,5 @@
+defaults:
+  - hf
+  - _self_
+
+name: openai-community/gpt2-large

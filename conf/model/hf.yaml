@@ -1,0 +1,8 @@
+_target_: grounding.models.causal.Causal
+name: ???  # a hub id or a folder
+revision: null
+precision: float32  # float32, bfloat16 or float16
+chat: false  # put the examples through the model's chat template
+system: null
+device_map: null  # auto spreads one copy of the model over all GPUs
+chunk_tokens: 4096  # lower it to save memory

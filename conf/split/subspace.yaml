@@ -1,0 +1,2 @@
+_target_: grounding.mapping.splits.Subspace
+radius: null  # of the ball around each anchor; 150 for colours

@@ -1,0 +1,2 @@
+_target_: grounding.mapping.splits.UnseenConcepts
+query_seen: false  # on grids, also ask about the labels that the examples show

@@ -1,0 +1,16 @@
+# @package _global_
+defaults:
+  - /domain: colour
+  - /split: unseen_concepts
+  - /world_transform: original
+  - /model: gpt2
+  - /decoding: nucleus
+  - /metric: paper
+  - _self_
+
+study:
+  _target_: grounding.mapping.study.Mapping
+seed: 0
+prompts: 1  # independent draws of examples
+limit: null  # the most queries per prompt
+overflow: refuse  # or drop: leave out whole examples until the prompt fits

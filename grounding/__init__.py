@@ -1,0 +1,1 @@
+"""Does a text-only language model's idea of colour, direction or space line up with the world?"""

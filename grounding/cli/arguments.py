@@ -1,0 +1,67 @@
+"""Mending the command line where Hydra would refuse or misread what the user meant."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
+
+from grounding.cli.locations import shipped_folder
+from grounding.errors import GroundingError, require
+
+
+def prepare_arguments(arguments: Sequence[str]) -> list[str]:
+    # Hydra's parser takes no flag between overrides.
+    texts = [a for a in arguments if not a.startswith("-") and ("=" in a or a.startswith("~"))]
+    flags = [a for a in arguments if a not in texts]
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("-m", "--multirun", action="store_true")
+    parser.add_argument("-cd", "--config-dir", type=Path)
+    known, _ = parser.parse_known_args(flags)
+    if known.config_dir:
+        _refuse_shadowed_options(known.config_dir)
+    overrides = [parse_override(text) for text in texts]
+    if any(o.key_or_group == "sweep" and o.value() is not None for o in overrides):
+        flags += [] if known.multirun else ["--multirun"]
+    elif not known.multirun:
+        for override in overrides:
+            require(
+                not override.is_sweep_override(),
+                f"{override.input_line} has several values. Add -m to sweep over them, "
+                "or put a value that holds a comma in quotes: key=\"'a,b'\".",
+            )
+        return texts + flags
+    return [_per_job(override) for override in overrides] + flags
+
+
+def parse_override(text: str) -> Override:
+    from hydra.errors import OverrideParseException
+
+    try:
+        return OverridesParser.create().parse_override(text)
+    except OverrideParseException:
+        key, _, value = text.partition("=")
+        raise GroundingError(
+            f"Cannot read {text!r}. Put a value with spaces, brackets or letters beyond ASCII in "
+            f"two kinds of quotes: {key}=\"'{value}'\""
+        ) from None
+
+
+def _per_job(override: Override) -> str:
+    """Before a sweep, Hydra tries single values on the default options, where `domain.marker=2`
+    fails although every job has a marker. As a choice of one, it is left to the jobs."""
+    key = override.get_key_element()
+    plain = not (override.is_sweep_override() or override.is_delete())
+    if plain and "." in key and not override.is_hydra_override():
+        return f"{key}=choice({override.get_value_element_as_str()})"
+    return str(override.input_line)
+
+
+def _refuse_shadowed_options(folder: Path) -> None:
+    for path in sorted(folder.glob("*/*.yaml")):
+        own = shipped_folder("conf") / path.relative_to(folder)
+        require(
+            not own.exists() or own.samefile(path),
+            f"{path} has the name of a built-in option, so Hydra would ignore it. Rename it.",
+        )

@@ -1,0 +1,89 @@
+"""From plain settings to typed objects, with every key and type checked on the way."""
+
+import difflib
+import inspect
+import json
+import pkgutil
+import typing
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+from grounding.errors import GroundingError, first_line, require
+
+T = TypeVar("T")
+
+
+def build(node: Mapping[str, Any], where: str) -> Any:
+    """Call the node's `_target_` with its other keys."""
+    settings = dict(node)
+    name = str(settings.pop("_target_"))
+    try:
+        target = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise GroundingError(
+            f"Cannot import {name}, the _target_ of {where or 'the study'}: {first_line(error)}. "
+            "Its module must be in the working folder or on PYTHONPATH."
+        ) from None
+    return call(target, settings, where)
+
+
+def call(target: Callable[..., T], settings: Mapping[str, Any], where: str) -> T:
+    parameters, types = _signature(target)
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters.values())
+    arguments = {}
+    for key, value in settings.items():
+        path = f"{where}.{key}".lstrip(".")
+        if key not in parameters and not takes_any:
+            close = difflib.get_close_matches(key, parameters, n=1)
+            hint = f"Did you mean {close[0]}?" if close else "Remove it."
+            raise GroundingError(f"There is no setting {path}. {hint}")
+        arguments[key] = _convert(value, types.get(key, Any), path)
+    for name, parameter in parameters.items():
+        variadic = parameter.kind in (parameter.VAR_KEYWORD, parameter.VAR_POSITIONAL)
+        given = name in arguments or variadic or parameter.default is not parameter.empty
+        require(given, f"The setting {f'{where}.{name}'.lstrip('.')} is missing. Give it a value.")
+    return target(**arguments)
+
+
+def _convert(value: Any, expected: Any, path: str) -> Any:
+    if isinstance(value, Mapping) and "_target_" in value:
+        built = build(value, path)
+        kinds = [k for k in typing.get_args(expected) or [expected] if inspect.isclass(k)]
+        require(
+            expected is Any or not kinds or isinstance(built, tuple(kinds)),
+            f"{path} is a {type(built).__name__}, which must subclass "
+            f"{' or '.join(f'{kind.__module__}.{kind.__name__}' for kind in kinds)}.",
+        )
+        return built
+    if (adapter := _adapter(expected)) is None:
+        return value
+    try:
+        # As JSON, strictness still lets a list be a tuple, and 1 be a float.
+        converted = adapter.validate_json(json.dumps(value, allow_nan=False), strict=True)
+    except ValidationError as error:
+        wanted = (e["msg"].removeprefix("Input should be ") for e in error.errors())
+        problem = " or ".join(dict.fromkeys(wanted))
+    except ValueError:
+        problem = "a finite number"
+    else:
+        return converted
+    raise GroundingError(f"{path} is {value!r}, but it must be {problem.replace('valid ', '')}.")
+
+
+@cache
+def _signature(target: Any) -> tuple[Mapping[str, inspect.Parameter], dict[str, Any]]:
+    parameters = inspect.signature(target, eval_str=True).parameters
+    return parameters, {
+        name: p.annotation for name, p in parameters.items() if p.annotation is not p.empty
+    }
+
+
+@cache
+def _adapter(expected: Any) -> TypeAdapter[Any] | None:
+    try:
+        return TypeAdapter(expected)
+    except PydanticUserError:
+        return None  # A class of the user's own, which only they can check.

@@ -1,0 +1,71 @@
+"""One job: a composed config in, and a run folder out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import OmegaConf
+
+from grounding.cli.building import build, call
+from grounding.cli.failures import explain, start_logging
+from grounding.errors import GroundingError
+from grounding.execution import execute, settings_hash
+from grounding.report.console import show_run
+from grounding.results.folder import Record
+from grounding.results.tracking import Tracker
+from grounding.study import Devices, Runtime, Study
+
+
+@dataclass(frozen=True)
+class Operation:
+    """The settings that are no part of a study."""
+
+    out: str
+    cache: str | None
+    devices: Devices
+    dry_run: bool
+    sweep: str | None
+    wandb: dict[str, Any]
+
+
+def run_job(composed: Any) -> str | None:
+    """Return the run's folder, or raise a `GroundingError` that holds on to nothing."""
+    start_logging()
+    config: Record = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)  # type: ignore[assignment]
+    own = {key: value for key, value in config.items() if key in Operation.__annotations__}
+    settings = {key: value for key, value in config.items() if key not in own}
+    operation = call(Operation, own, "")
+    tracker = call(Tracker, operation.wandb, "wandb")
+    out = Path(operation.out).expanduser()
+    titles = {key: option for key, option in _choices().items() if key in settings}
+    job = settings_hash(settings, None)
+    try:
+        study: Study = build({**settings["study"], **_without(settings, "study")}, "")
+        titles, job = study.titles, settings_hash(settings, study)
+        cache = Path(operation.cache).expanduser() if operation.cache else None
+        runtime = Runtime(cache, operation.devices)
+        if operation.dry_run:
+            print(study.preview())
+            return None
+        run = execute(study, settings, config, runtime, out)
+    except Exception as error:
+        failure = explain(error)
+    else:
+        tracker.publish(run, out)
+        if HydraConfig.get().mode == RunMode.RUN:
+            show_run(run)
+        return str(run.path)
+    # Raised out here, since the first error's traceback would keep the model in memory.
+    if not operation.dry_run:
+        tracker.publish_failure(job, config, titles, failure, out)
+    raise GroundingError(failure)
+
+
+def _choices() -> dict[str, str]:
+    return {str(group): str(option) for group, option in HydraConfig.get().runtime.choices.items()}
+
+
+def _without(settings: Record, key: str) -> Record:
+    return {name: value for name, value in settings.items() if name != key}

@@ -1,0 +1,124 @@
+"""Which jobs a sweep has, and in which order."""
+
+import itertools
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grounding.cli.arguments import parse_override
+from grounding.cli.building import call
+from grounding.cli.locations import shipped_folder
+from grounding.errors import GroundingError, first_line, require
+
+# In a sweep file, `model=MODELS` stands for the models on the command line.
+_USERS_MODELS = "MODELS"
+
+Job = tuple[str, ...]
+Axes = dict[str, list[str | None]]
+
+
+@dataclass(frozen=True)
+class SweepFile:
+    """A file in multirun/. Each line of `jobs` is a Hydra sweep, on top of `shared`."""
+
+    title: str
+    shared: str = ""
+    jobs: tuple[str, ...] = ()
+    output: dict[str, Any] = field(default_factory=dict)
+    includes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: Sequence[Job]
+    named: Mapping[str, tuple[SweepFile, Sequence[Job]]]
+
+
+def plan(arguments: Sequence[str]) -> Plan:
+    given = _axes(arguments)
+    names = [name for name in given.pop("sweep", []) if name not in (None, "null")]
+    named = {
+        name: (file, _jobs_of(name, file, given))
+        for name, file in _open_all(str(name).strip("'\"") for name in names).items()
+    }
+    jobs = [job for _, own in named.values() for job in own] if named else _product(given)
+    # Jobs of one model stand together, so that it is loaded once.
+    by_model: dict[Job, list[Job]] = {}
+    for job in dict.fromkeys(jobs):
+        weights = [o for o in job if _sets_model(o.partition("=")[0])]
+        by_model.setdefault(tuple(weights), []).append(job)
+    order = sorted(by_model, key=lambda key: _first_seen(key, list(by_model)))
+    return Plan([job for key in order for job in by_model[key]], named)
+
+
+def _first_seen(key: Job, keys: Sequence[Job]) -> list[int]:
+    """Sorts by the keys that choose the weights before those that only say how to use them."""
+    loading = ("model", "model.name", "model.revision", "model.precision", "model.device_map")
+
+    def weights(job: Job) -> list[str]:
+        return [o for o in job if o.partition("=")[0].lstrip("+") in loading]
+
+    return [[weights(other) for other in keys].index(weights(key)), keys.index(key)]
+
+
+def _jobs_of(name: str, file: SweepFile, given: Axes) -> list[Job]:
+    jobs = []
+    for line in file.jobs:
+        fixed = _axes(shlex.split(file.shared)) | _axes(shlex.split(line))
+        if fixed.get("model") == [_USERS_MODELS]:
+            del fixed["model"]
+            wanted = given
+        else:
+            wanted = {key: values for key, values in given.items() if not _sets_model(key)}
+        # Where the sweep fixes a key, the command line can only narrow it.
+        narrowed = {key: [v for v in fixed[key] if v in wanted.get(key, [v])] for key in fixed}
+        jobs += _product(wanted | narrowed)
+    require(jobs, f"The command line rules out every job of sweep={name}. Remove an override.")
+    return list(dict.fromkeys(jobs))
+
+
+def _sets_model(key: str) -> bool:
+    return key.lstrip("+~").partition(".")[0] == "model"
+
+
+def _axes(texts: Iterable[str]) -> Axes:
+    axes: Axes = {}
+    for override in map(parse_override, texts):
+        key = override.get_key_element()
+        if override.is_delete():
+            axes[key] = [None]
+        elif not override.is_sweep_override():
+            axes[key] = [override.get_value_element_as_str()]
+        else:
+            require(override.is_discrete_sweep(), f"List the values of {key}, or use range().")
+            axes[key] = list(override.sweep_string_iterator())
+    return axes
+
+
+def _product(axes: Axes) -> list[Job]:
+    """Each job's overrides are sorted, so that equal jobs of two sweeps are seen to be equal."""
+    return [
+        tuple(sorted(k if v is None else f"{k}={v}" for k, v in zip(axes, values, strict=True)))
+        for values in itertools.product(*axes.values())
+    ]
+
+
+def _open_all(names: Iterable[str]) -> dict[str, SweepFile]:
+    files = {}
+    for name in names:
+        folder = shipped_folder("multirun")
+        path = Path(name) if name.endswith((".yaml", ".yml")) else folder / f"{name}.yaml"
+        known = ", ".join(sorted(p.stem for p in folder.glob("*.yaml")))
+        require(path.is_file(), f"There is no sweep={name}. Give a YAML file, or one of: {known}.")
+        try:
+            content = yaml.safe_load(path.read_bytes())
+        except yaml.YAMLError as error:
+            raise GroundingError(f"{path} is not valid YAML: {first_line(error)}") from None
+        require(isinstance(content, dict), f"{path} must have a title and jobs.")
+        file = call(SweepFile, content, path.name)
+        files |= _open_all(file.includes) | ({path.stem: file} if file.jobs else {})
+    return files

@@ -1,0 +1,113 @@
+"""Run a sweep's jobs through Hydra's launcher, go on after failures, and write its outputs."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from hydra.plugins.launcher import Launcher
+
+from grounding.cli.building import build
+from grounding.cli.failures import explain
+from grounding.cli.plan import Job, Plan, plan
+from grounding.digests import digest
+from grounding.errors import GroundingError
+from grounding.report.console import show_sweep
+from grounding.results.folder import Run
+
+log = logging.getLogger(__name__)
+
+# A run's folder, a failure, or None after a dry run.
+Outcome = Path | GroundingError | None
+
+_OPERATIONAL = ("out=", "cache=", "devices=", "wandb.")
+
+
+def run_sweep(
+    arguments: Sequence[str], launcher: Launcher, compose: Callable[[Job], object], out: Path
+) -> None:
+    planned = plan(arguments)
+    # Named after the jobs, so that a resumed sweep joins its own group.
+    essence = sorted([o for o in job if not o.startswith(_OPERATIONAL)] for job in planned.jobs)
+    name = next(iter(planned.named)) if len(planned.named) == 1 else "sweep"
+    group = f"wandb.group='{name}-{digest(essence)[:8]}'"
+    in_process = type(launcher).__name__ == "BasicLauncher"
+    if in_process:
+        results = _one_by_one(planned.jobs, group, launcher)
+    else:
+        results = _all_at_once(planned.jobs, group, launcher, compose)
+    outcomes = dict(results)
+    show_sweep(Run(path) for job in planned.jobs if isinstance(path := outcomes[job], Path))
+    _write_outputs(planned, outcomes, out)
+    failed = [(job, error) for job, error in outcomes.items() if isinstance(error, GroundingError)]
+    if failed:
+        reasons: dict[str, list[str]] = {}
+        for job, error in failed:
+            reasons.setdefault(str(error), []).append(_describe(job))
+        details = ["\n".join(["", *jobs, _indent(why)]) for why, jobs in reasons.items()]
+        raise GroundingError("\n".join([f"{len(failed)} of {len(outcomes)} jobs failed.", *details]))
+
+
+def _one_by_one(
+    jobs: Sequence[Job], group: str, launcher: Launcher
+) -> Iterator[tuple[Job, Outcome]]:
+    """Hydra keeps three configs for each job of a batch, so batches of one keep memory flat."""
+    for index, job in enumerate(jobs):
+        log.info("[%d/%d] %s", index + 1, len(jobs), _describe(job))
+        outcome = _launch([job], group, launcher, index)[0]
+        if isinstance(outcome, GroundingError):
+            log.error("Failed: %s", str(outcome).splitlines()[0])
+        yield job, outcome
+
+
+def _all_at_once(
+    jobs: Sequence[Job], group: str, launcher: Launcher, compose: Callable[[Job], object]
+) -> Iterator[tuple[Job, Outcome]]:
+    sound = []
+    for job in jobs:
+        try:
+            compose(job)  # A misspelling should not wait in a queue to be found.
+        except Exception as error:
+            yield job, GroundingError(explain(error))
+        else:
+            sound.append(job)
+    if sound:
+        log.info("Submitting %d jobs, and waiting for them.", len(sound))
+        yield from zip(sound, _launch(sound, group, launcher, 0), strict=True)
+
+
+def _launch(jobs: Sequence[Job], group: str, launcher: Launcher, index: int) -> list[Outcome]:
+    try:
+        # The group comes first, so that one on the command line wins.
+        returned = launcher.launch([[group, *job] for job in jobs], initial_job_idx=index)
+    except Exception as error:
+        if not type(error).__module__.startswith("submitit"):
+            return [GroundingError(explain(error))] * len(jobs)
+        raise GroundingError(
+            f"The cluster lost or refused a job:\n{_indent(str(error).strip()[:1500])}\n"
+            "Finished work is kept. Run the same command again for the rest."
+        ) from None
+    outcomes: list[Outcome] = []
+    for result in returned:
+        try:
+            outcomes.append(result.return_value and Path(result.return_value))
+        except Exception as error:
+            outcomes.append(GroundingError(explain(error)))
+    return outcomes
+
+
+def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) -> None:
+    for name, (file, jobs) in planned.named.items():
+        runs = [Run(path) for job in jobs if isinstance(path := outcomes[job], Path)]
+        if runs and file.output:
+            failed = sum(isinstance(outcomes[job], GroundingError) for job in jobs)
+            output = build(file.output, f"{name}.output")
+            for path in output.write(name, file.title, runs, failed, out):
+                log.info("Wrote %s", path)
+
+
+def _describe(job: Job) -> str:
+    return " ".join(o for o in job if not o.startswith(("out=", "wandb."))) or "the defaults"
+
+
+def _indent(text: str) -> str:
+    return "\n".join(f"  {line}" for line in text.splitlines())

@@ -1,0 +1,50 @@
+"""What an engine offers, and what a search needs from it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from torch import Tensor
+
+Tokens = tuple[int, ...]
+
+
+class Continuation(NamedTuple):
+    tokens: Tokens
+    logprob: float
+
+
+class Frontier(Protocol):
+    """The open ends of some sequences, a row each."""
+
+    def log_probabilities(self) -> Iterator[tuple[slice, Tensor]]:
+        """The next token's distribution, for a slab of rows at a time."""
+
+    def extend(self, rows: Tensor, tokens: Tensor) -> None:
+        """Replace the rows: the new row i is the old `rows[i]` followed by `tokens[i]`."""
+
+
+class Search(Protocol):
+    """A way to grow answers from a frontier."""
+
+    @property
+    def nodes_per_input(self) -> int:
+        """The most tokens that one input's answers can add to the tree."""
+
+    def run(self, frontier: Frontier, inputs: Sequence[int]) -> list[list[Continuation]]:
+        """Answers for each row. `inputs` says which input each row stands for."""
+
+
+class Engine(Protocol):
+    """Input i is `prefix + inputs[i]`. Results come a chunk at a time, keyed by i."""
+
+    name: str
+    chunk_tokens: int
+
+    def generate(
+        self, prefix: Tokens, inputs: Sequence[Tokens], search: Search
+    ) -> Iterator[dict[int, list[Continuation]]]: ...
+
+    def score(
+        self, prefix: Tokens, inputs: Sequence[Tokens], endings: Sequence[Sequence[Tokens]]
+    ) -> Iterator[dict[int, list[float]]]:
+        """The log-probability of each of `endings[i]` after input i."""

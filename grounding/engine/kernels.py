@@ -1,0 +1,91 @@
+"""Faster modules with the same results, swapped into a transformers model."""
+
+import copy
+import itertools
+from typing import TypeVar
+
+import torch
+from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+Model = TypeVar("Model", bound=nn.Module)
+
+_onednn = torch.ops.mkldnn
+
+
+class PackedLinear(nn.Module):
+    """A linear layer whose weights are laid out once in the order that oneDNN reads them."""
+
+    def __init__(self, layer: nn.Linear | Conv1D) -> None:
+        super().__init__()
+        weight = layer.weight.T if isinstance(layer, Conv1D) else layer.weight
+        self.packed = _onednn._reorder_linear_weight(weight.detach().contiguous(), 512)
+        self.bias = layer.bias
+        self.fused_gelu = False
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        activation, variant = ("gelu", "tanh") if self.fused_gelu else ("none", "")
+        output: Tensor = _onednn._linear_pointwise(
+            hidden, self.packed, self.bias, activation, [], variant
+        )
+        return output
+
+
+class OnlyWantedRows(nn.Module):
+    """Runs a row-wise module on the rows in `wanted`, and leaves zeros in the others."""
+
+    def __init__(self, inner: nn.Module) -> None:
+        super().__init__()
+        self.inner = inner
+        self.wanted: Tensor | None = None
+
+    def forward(self, hidden: Tensor) -> Tensor:
+        if self.wanted is None:
+            output: Tensor = self.inner(hidden)
+            return output
+        output = torch.zeros_like(hidden)
+        if len(self.wanted):
+            wanted = self.wanted.to(hidden.device)
+            output[:, wanted] = self.inner(hidden[:, wanted])
+        return output
+
+
+def sharing_weights(model: Model) -> Model:
+    """A copy whose modules can be swapped without touching the original or copying a weight."""
+    tensors = itertools.chain(model.parameters(), model.buffers())
+    return copy.deepcopy(model, memo={id(tensor): tensor for tensor in tensors})
+
+
+def has_fast_bfloat16() -> bool:
+    """Whether the processor multiplies bfloat16 itself; emulation is slower than float32."""
+    return bool(torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported())
+
+
+def can_pack(dtype: torch.dtype) -> bool:
+    if not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        return False
+    if dtype == torch.bfloat16:
+        return bool(_onednn._is_mkldnn_bf16_supported())
+    return dtype == torch.float32 and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+
+
+def pack_linear_layers(module: nn.Module) -> None:
+    for name, child in module.named_children():
+        # Exact types, since a subclass (quantised, or with an adapter) computes something else.
+        if type(child) is nn.Linear or type(child) is Conv1D:
+            setattr(module, name, PackedLinear(child))
+        else:
+            pack_linear_layers(child)
+
+
+def fuse_gelu(model: nn.Module) -> None:
+    """GPT-2 spells its activation out in eight passes over memory, where one or none will do."""
+    for module in list(model.modules()):
+        if isinstance(getattr(module, "act", None), NewGELUActivation):
+            before = getattr(module, "c_fc", None)
+            if isinstance(before, PackedLinear):
+                before.fused_gelu = True
+                module.act = nn.Identity()
+            else:
+                module.act = nn.GELU(approximate="tanh")

@@ -1,0 +1,125 @@
+"""Answer a run's requests, computing only what the cache lacks."""
+
+import logging
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from tqdm.auto import tqdm
+
+from grounding.digests import digest
+from grounding.errors import GroundingError, require
+from grounding.inference.devices import spread
+from grounding.models.decoding import Ranked
+from grounding.models.interface import Answer, LanguageModel, Request
+from grounding.results.cache import Shelf
+from grounding.results.folder import Record
+from grounding.study import Runtime
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answered:
+    answers: Sequence[Sequence[Sequence[Answer]]]  # By request, then by query.
+    computed: int
+    seconds: float = 0.0
+    identity: Record | None = None
+    provenance: Record = field(default_factory=dict)
+
+    def facts(self) -> Record:
+        return {
+            "inference_seconds": self.seconds,
+            "computed": self.computed,
+            "cached": sum(map(len, self.answers)) - self.computed,
+            "model_revision": (self.identity or {}).get("revision"),
+            "device": "cpu",
+        } | self.provenance
+
+
+def answer_all(
+    model: LanguageModel, requests: Sequence[Request], runtime: Runtime, remedies: str
+) -> Answered:
+    identity = model.identity()
+    keys = [_key(identity, request) for request in requests]
+    cache = None if identity is None else runtime.cache
+    shelves = {key: Shelf(cache, key) for key in dict.fromkeys(keys)}
+    missing: dict[str, Request] = {}
+    computed = 0
+    for key, request in zip(keys, requests, strict=True):
+        unknown = [query for query in request.queries if query not in shelves[key].answers]
+        computed += len(unknown)
+        if unknown:
+            earlier = missing[key].queries if key in missing else ()
+            missing[key] = replace(request, queries=tuple(dict.fromkeys([*earlier, *unknown])))
+    seconds = 0.0
+    if missing:
+        check_fit(model, list(missing.values()), remedies)
+        seconds = _compute(model, list(missing.values()), [shelves[k] for k in missing], runtime)
+    answers = []
+    for key, request in zip(keys, requests, strict=True):
+        unanswered = sum(query not in shelves[key].answers for query in request.queries)
+        require(not unanswered, f"{model.title} left {unanswered} queries without an answer.")
+        answers.append([shelves[key].answers[query] for query in request.queries])
+    provenance = shelves[next(iter(missing), keys[0])].provenance
+    return Answered(answers, computed, seconds, identity, provenance)
+
+
+def check_fit(model: LanguageModel, requests: Sequence[Request], remedies: str) -> None:
+    too_long = [size for r in requests if (size := model.measure(r)) and not size.fits]
+    if too_long:
+        worst = max(too_long, key=lambda size: size.needed)
+        raise GroundingError(
+            f"The prompt does not fit: its longest input has {max(worst.inputs)} tokens and the "
+            f"answer needs {worst.answer}, but {model.title} holds {worst.window}.\n{remedies}"
+        )
+
+
+def preview(model: LanguageModel, requests: Sequence[Request]) -> list[str]:
+    distinct = [replace(r, queries=tuple(dict.fromkeys(r.queries))) for r in requests]
+    lines = []
+    if model.sends_requests:
+        lines.append(f"requests: {sum(len(request.queries) for request in distinct)}")
+    if sizes := [size for request in distinct if (size := model.measure(request))]:
+        inputs = [length for size in sizes for length in size.inputs]
+        unshared = sum(sum(size.inputs) - size.shared * (len(size.inputs) - 1) for size in sizes)
+        window = f", of {sizes[0].window} that fit" if sizes[0].window else ""
+        lines += [
+            f"tokens per input: {min(inputs)} to {max(inputs)}{window}",
+            f"tokens per answer: up to {max(size.answer for size in sizes)}",
+            f"input tokens in all: {sum(inputs)}, or {unshared} with each prefix counted once",
+        ]
+    return lines + model.warnings(requests[0])
+
+
+def _key(identity: Record | None, request: Request) -> str:
+    ranked = isinstance(request.decoding, Ranked)
+    return digest(
+        {
+            "model": identity,
+            "input": [request.form, request.prefix, request.suffix, request.examples],
+            "decoding": [request.decoding.title, vars(request.decoding)],
+            "candidates": request.labels if ranked else None,
+            "seed": request.seed,
+        }
+    )
+
+
+def _compute(
+    model: LanguageModel, requests: Sequence[Request], shelves: Sequence[Shelf], runtime: Runtime
+) -> float:
+    """Fill the shelves, and return the seconds that it took once the model was loaded."""
+    notes = model.warnings(requests[0])
+    for note in notes:
+        log.warning(note)
+    with closing(spread(model, requests, runtime.devices)) as rounds:
+        provenance = next(rounds).facts | {"notes": notes}
+        start = time.perf_counter()
+        total = sum(len(request.queries) for request in requests)
+        with tqdm(total=total, desc=model.title, unit="query", leave=False) as progress:
+            for report in rounds:
+                for index, answers in report.answers:
+                    shelves[index].add(answers, provenance)
+                    progress.update(len(answers))
+    return time.perf_counter() - start

@@ -1,0 +1,50 @@
+"""From the `devices` setting to the processes that answer."""
+
+import os
+from collections.abc import Generator, Sequence
+
+from grounding.errors import require
+from grounding.inference.share import Progress, all_queries, work
+from grounding.models.interface import LanguageModel, Request
+from grounding.study import Devices
+
+_launched_size = int(os.environ.get("WORLD_SIZE", "1")) if "RANK" in os.environ else 1
+
+
+def launched_ranks() -> int:
+    """How many processes `accelerate launch` or torchrun started."""
+    return _launched_size
+
+
+def spread(
+    model: LanguageModel, requests: Sequence[Request], devices: Devices
+) -> Generator[Progress, None, None]:
+    if not model.runs_locally:
+        return work(model, requests, all_queries(requests), "cpu")
+    import torch
+
+    gpus = 0 if devices == "cpu" else torch.cuda.device_count()
+    count = process_count(devices, gpus, launched_ranks(), model.can_be_copied)
+    if count == 1:
+        return work(model, requests, all_queries(requests), "cuda:0" if gpus else "cpu")
+    from grounding.inference.ranks import lead
+
+    return lead(model, requests, count, use_gpus=gpus > 0)
+
+
+def process_count(devices: Devices, gpus: int, launched: int, can_be_copied: bool) -> int:
+    if isinstance(devices, str):
+        return (launched if launched > 1 else max(gpus, 1)) if can_be_copied else 1
+    require(
+        launched in (1, devices),
+        f"devices={devices}, but the launcher started {launched} processes. Use devices=auto.",
+    )
+    require(
+        launched > 1 or not gpus or devices <= gpus,
+        f"devices={devices}, but there are {gpus} GPUs. Lower it, or use devices=auto.",
+    )
+    require(
+        can_be_copied or devices == 1,
+        "A model with a device_map, or one given in memory, runs in one process. Use devices=auto.",
+    )
+    return devices

@@ -1,0 +1,1 @@
+"""The mapping experiment of Patel and Pavlick (2022). Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Concept spaces: which worlds there are, what they are called, and how they are written."""

@@ -1,0 +1,184 @@
+"""Which items are examples and which are queries. A split sees the true world only."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from grounding.digests import shuffled
+from grounding.errors import Refused, require
+from grounding.mapping.domains.base import Domain, Item
+from grounding.mapping.domains.grids import COMPASS, Cardinal, GridDomain
+from grounding.mapping.domains.points import PointDomain
+from grounding.options import Option
+
+
+@dataclass(frozen=True)
+class Fold:
+    name: str
+    examples: Sequence[Item]  # The most needed first: a shorter prompt keeps the start.
+    queries: Sequence[Item]
+    labels: Sequence[str] | None = None  # The labels in play, if not all of the domain's.
+    held_out: str | None = None  # If set, queries of other labels are reported apart.
+
+
+class Split(Option, ABC):
+    @abstractmethod
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        """One draw of examples, `domain.examples_drawn` to a fold. Raise `Refused` if unfit."""
+
+
+@dataclass(frozen=True)
+class UnseenWorlds(Split):
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        if not isinstance(domain, GridDomain):
+            raise Refused(
+                f"domain={domain.title} has one world per concept, so it has no "
+                "split=unseen_worlds. Use unseen_concepts, subspace or zero_shot."
+            )
+        return [
+            _grid_fold(domain, name, labels, labels, seed, labels=labels)
+            for name, labels in domain.label_sets.items()
+        ]
+
+
+@dataclass(frozen=True)
+class UnseenConcepts(Split):
+    query_seen: bool = False
+
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        if isinstance(domain, PointDomain):
+            if self.query_seen:
+                raise Refused(
+                    f"In domain={domain.title} a seen label has no other world to ask about. "
+                    "Leave split.query_seen off."
+                )
+            examples = _anchored_examples(domain, domain.items, seed)
+            shown = set(examples)
+            return [Fold("all", examples, [item for item in domain.items if item not in shown])]
+        grids = _pooled_grids(domain, self)
+        folds = []
+        for label in grids.concepts:
+            seen = [other for other in grids.concepts if other != label]
+            asked = grids.concepts if self.query_seen else [label]
+            held_out = label if self.query_seen else None
+            folds.append(_grid_fold(grids, label, seen, asked, seed, held_out=held_out))
+        return folds
+
+
+@dataclass(frozen=True)
+class Subspace(Split):
+    radius: float | None = None
+
+    def __post_init__(self) -> None:
+        require(self.radius is None or self.radius > 0, "split.radius must be above 0.")
+
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        if isinstance(domain, PointDomain):
+            return [self._ball(domain, anchor, seed) for anchor in domain.anchors]
+        cardinal = _cardinal(domain, self)
+        if self.radius is not None:
+            raise Refused("Directions are split by quadrant. Leave split.radius unset.")
+        ring = [*COMPASS, *COMPASS]
+        return [
+            _grid_fold(cardinal, ring[i + 1], ring[i : i + 3], ring[i + 4 : i + 7], seed)
+            for i in range(0, 8, 2)
+        ]
+
+    def _ball(self, domain: PointDomain, anchor: str, seed: str) -> Fold:
+        centre = next(item.world for item in domain.items if item.label == anchor)
+        radius = self.radius or domain.subspace_radius
+        inside, outside = [], []
+        for item in domain.items:
+            if item.label in domain.anchors or domain.distance(item.world, centre) <= radius:
+                inside.append(item)
+            else:
+                outside.append(item)
+        return Fold(anchor, _anchored_examples(domain, inside, f"{seed}/{anchor}"), outside)
+
+
+@dataclass(frozen=True)
+class Compositions(Split):
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        ring = list(COMPASS)
+        return [_grid_fold(_cardinal(domain, self), "all", ring[::2], ring[1::2], seed)]
+
+
+@dataclass(frozen=True)
+class ZeroShot(Split):
+    def folds(self, domain: Domain, seed: str) -> list[Fold]:
+        if not isinstance(domain, GridDomain):
+            return [Fold("all", [], domain.items)]
+        grids = _pooled_grids(domain, self)
+        return [Fold("all", [], [item for item in grids.items if grids.can_be_query(item.world)])]
+
+
+def evenly_over_labels(items: Iterable[Item], *seed: object) -> list[Item]:
+    """A random order in which every start is as balanced over labels as it can be."""
+    by_label = defaultdict(list)
+    for item in shuffled(items, *seed, name=_item_id):
+        by_label[item.label].append(item)
+    rounds = itertools.zip_longest(*(by_label[label] for label in shuffled(by_label, *seed)))
+    return [item for row in rounds for item in row if item is not None]
+
+
+def _item_id(item: Item) -> str:
+    return item.id
+
+
+def _anchored_examples(domain: PointDomain, pool: Sequence[Item], seed: str) -> list[Item]:
+    rank = {anchor: i for i, anchor in enumerate(domain.anchors)}
+    in_random_order = shuffled(pool, seed, "examples", name=_item_id)
+    anchors_first = sorted(in_random_order, key=lambda item: rank.get(item.label, len(rank)))
+    return anchors_first[: domain.examples_drawn]
+
+
+def _grid_fold(
+    domain: GridDomain,
+    name: str,
+    seen: Sequence[str],
+    asked: Sequence[str],
+    seed: str,
+    labels: Sequence[str] | None = None,
+    held_out: str | None = None,
+) -> Fold:
+    small = [item for item in domain.items if domain.can_be_example(item.world)]
+    pools = {
+        label: iter(shuffled((i for i in small if i.label == label), seed, name, name=_item_id))
+        for label in shuffled(seen, seed, name)
+    }
+    examples: dict[str, Item] = {}
+    for label in itertools.islice(itertools.cycle(pools), domain.examples_drawn):
+        item = next((item for item in pools[label] if item.unit not in examples), None)
+        if item is None:
+            raise Refused(
+                f"Grids with sides up to {min(domain.max_example_side, domain.max_side)} give too "
+                f"few of {label!r} for {domain.examples_drawn} balanced examples. "
+                "Lower domain.shots, or raise domain.max_example_side."
+            )
+        examples[item.unit] = item
+    queries = [
+        item
+        for item in domain.items
+        if item.label in asked and item.unit not in examples and domain.can_be_query(item.world)
+    ]
+    return Fold(name, list(examples.values()), queries, labels, held_out)
+
+
+def _pooled_grids(domain: Domain, split: Split) -> GridDomain:
+    if not isinstance(domain, GridDomain):
+        raise Refused(f"split={split.title} needs a domain of points or grids.")
+    if len(domain.label_sets) > 1:
+        raise Refused(f"domain.pairs=true has no split={split.title}. Use split=unseen_worlds.")
+    return domain
+
+
+def _cardinal(domain: Domain, split: Split) -> Cardinal:
+    if not isinstance(domain, Cardinal):
+        others = "unseen_worlds" if isinstance(domain, GridDomain) else "subspace"
+        raise Refused(
+            f"domain={domain.title} has no split={split.title}. "
+            f"Use domain=cardinal, or one of the splits unseen_concepts, {others} and zero_shot."
+        )
+    return domain

@@ -1,0 +1,1 @@
+"""Language models behind one small interface. torch is imported only when weights are loaded."""

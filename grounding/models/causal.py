@@ -1,0 +1,126 @@
+"""Causal language models from transformers. The work itself is in `causal_runner`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from grounding.errors import Refused, require
+from grounding.models.chat import as_chat, end_of_turn
+from grounding.models.decoding import Generating, Ranked
+from grounding.models.interface import Batch, Lengths, Request
+from grounding.models.pretrained import Precision, Pretrained, load_once
+from grounding.models.tokens import Tokens, encode_endings, encode_inputs
+
+if TYPE_CHECKING:
+    from grounding.models.causal_runner import CausalRunner
+
+
+@dataclass(frozen=True, kw_only=True)
+class Causal(Pretrained):
+    precision: Precision = "float32"
+    chat: bool = False
+    system: str | None = None
+    device_map: str | None = None
+    chunk_tokens: int = 4096
+
+    operational: ClassVar[frozenset[str]] = frozenset({"device_map", "chunk_tokens"})
+
+    def __post_init__(self) -> None:
+        require(self.chunk_tokens >= 1, "model.chunk_tokens must be 1 or more.")
+        require(self.chat or not self.system, "model.system needs model.chat=true.")
+
+    @property
+    def title(self) -> str:
+        return super().title + ("-chat" if self.chat else "")
+
+    @property
+    def can_be_copied(self) -> bool:
+        return self.device_map is None
+
+    def identity(self) -> dict[str, Any] | None:
+        # The revision covers the tokenizer and the chat template too.
+        return {"kind": "causal", "revision": self.checkpoint.revision, "precision": self.precision}
+
+    def adapt(self, request: Request) -> Request:
+        return as_chat(request, self.tokenizer, self.system) if self.chat else request
+
+    def measure(self, request: Request) -> Lengths:
+        self._check_is_causal()
+        shared, rests = self.encode(request)
+        if isinstance(request.decoding, Generating):
+            room = request.decoding.max_tokens
+        else:
+            room = max(map(len, self.endings(request, request.queries[0]).values()))
+        return Lengths([len(shared) + len(rest) for rest in rests], len(shared), room, self.window)
+
+    def warnings(self, request: Request) -> list[str]:
+        if not isinstance(request.decoding, Generating):
+            return []
+        budget = request.decoding.max_tokens
+        spelt = [self._lead + label for label in request.labels]
+        sizes = map(len, encode_endings(self.tokenizer, self._context(request, ""), spelt))
+        over = {label: n for label, n in zip(request.labels, sizes, strict=True) if n > budget}
+        if not over:
+            return []
+        longest = max(over, key=over.__getitem__)
+        return [
+            f"{len(over)} of {len(request.labels)} labels are longer than an answer's {budget} "
+            f"tokens, and cannot be given in full. The longest, {longest!r}, needs "
+            f"decoding.max_tokens={over[longest]}."
+        ]
+
+    def load(self, device: str) -> dict[str, Any]:
+        object.__setattr__(self, "_device", device)
+        return self._runner().facts
+
+    def answer(self, request: Request) -> Iterator[Batch]:
+        runner = self._runner()
+        shared, rests = self.encode(request)
+        if not isinstance(request.decoding, Ranked):
+            return runner.generate(request, shared, rests, self.chunk_tokens)
+        # Queries end alike, so the labels are nearly always tokenised once.
+        distinct = {self._context(request, query): query for query in request.queries}
+        endings = {context: self.endings(request, query) for context, query in distinct.items()}
+        per_query = [endings[self._context(request, query)] for query in request.queries]
+        return runner.rank(request, shared, rests, per_query, self.chunk_tokens)
+
+    def encode(self, request: Request) -> tuple[Tokens, list[Tokens]]:
+        tails = [query + request.suffix for query in request.queries]
+        # A chat template writes its own start token.
+        return encode_inputs(self.tokenizer, request.prefix, tails, special=not self.chat)
+
+    def endings(self, request: Request, query: str) -> dict[str, Tokens]:
+        """Each label as a whole answer: its text and its tokens."""
+        stop = end_of_turn(self.tokenizer) if self.chat else "\n"
+        texts = [self._lead + label + stop for label in request.labels]
+        tokens = encode_endings(self.tokenizer, self._context(request, query), texts)
+        return dict(zip(texts, tokens, strict=True))
+
+    @property
+    def _lead(self) -> str:
+        return "" if self.chat else " "
+
+    def _context(self, request: Request, query: str) -> str:
+        """The end of an input, from its last line's start: all that a label's tokens depend on."""
+        text = (query or request.queries[0]) + request.suffix
+        return text[text.rstrip().rfind("\n") + 1 :]
+
+    def _check_is_causal(self) -> None:
+        kinds = self.architecture.architectures or []
+        if self.architecture.is_encoder_decoder or any("MaskedLM" in kind for kind in kinds):
+            raise Refused(
+                f"{self.name} is not a causal language model. For a masked one, use "
+                f"model=bert-in-context model.name={self.name}."
+            )
+
+    def _runner(self) -> "CausalRunner":
+        from transformers import AutoModelForCausalLM
+
+        from grounding.models.causal_runner import CausalRunner
+        from grounding.models.weights import load_weights
+
+        key = (self.checkpoint, self.precision, vars(self).get("_device", "cpu"), self.device_map)
+        return load_once(
+            ("causal", *key),
+            lambda: CausalRunner(load_weights(AutoModelForCausalLM, *key), self.tokenizer),
+        )

@@ -1,0 +1,184 @@
+"""A loaded causal model: turns requests into engine calls, and tokens back into answers."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from grounding.digests import digest, uniforms
+from grounding.engine.beam import BeamSearch
+from grounding.engine.interface import Engine, Search, Tokens
+from grounding.engine.plain import PlainEngine
+from grounding.engine.prefix_tree import TreeEngine, serves
+from grounding.engine.sampling import Sampling
+from grounding.errors import GroundingError, Refused, require
+from grounding.models.chat import end_of_turn
+from grounding.models.decoding import Beam, Greedy, Nucleus
+from grounding.models.interface import Answer, Batch, Request
+from grounding.models.weights import describe
+from grounding.text import normalise
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class CausalRunner:
+    def __init__(self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase) -> None:
+        self.facts = describe(model)
+        self._tokenizer = tokenizer
+        self._device = model.device
+        self._chunk_limit = math.inf
+        ends = getattr(model.generation_config, "eos_token_id", None)
+        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
+        self._vocabulary_size = model.config.get_text_config().vocab_size
+        self._newlines = self._find_newlines()
+        self.engine: Engine
+        if serves(model.config):
+            self.engine = TreeEngine(model)
+        else:
+            log.warning(
+                "The prefix tree does not serve this %s model, so each query is computed in full. "
+                "That is correct, but far slower.",
+                model.config.model_type,
+            )
+            self.engine = PlainEngine(model)
+        self.facts["engine"] = self.engine.name
+
+    def generate(
+        self, request: Request, shared: Tokens, rests: Sequence[Tokens], chunk_tokens: int
+    ) -> Iterator[Batch]:
+        ends = self._ends | self._turn_ends if request.form == "chat" else self._ends
+
+        def attempt(todo: Sequence[int]) -> Iterator[Mapping[int, Any]]:
+            search = self._search(request, [request.queries[i] for i in todo], ends)
+            return self.engine.generate(shared, [rests[i] for i in todo], search)
+
+        for chunk in self._within_memory(attempt, len(rests), chunk_tokens):
+            yield {
+                i: [
+                    Answer(self._said(tokens, ends), self._decode(tokens), _finite(logprob))
+                    for tokens, logprob in found
+                ]
+                for i, found in chunk.items()
+            }
+
+    def rank(
+        self,
+        request: Request,
+        shared: Tokens,
+        rests: Sequence[Tokens],
+        endings: Sequence[Mapping[str, Tokens]],
+        chunk_tokens: int,
+    ) -> Iterator[Batch]:
+        listed = {id(options): list(options.values()) for options in endings}
+
+        def attempt(todo: Sequence[int]) -> Iterator[Mapping[int, Any]]:
+            options = [listed[id(endings[i])] for i in todo]
+            return self.engine.score(shared, [rests[i] for i in todo], options)
+
+        for chunk in self._within_memory(attempt, len(rests), chunk_tokens):
+            yield {
+                i: list(map(Answer, request.labels, endings[i], map(_finite, scores)))
+                for i, scores in chunk.items()
+            }
+
+    def _within_memory(
+        self, attempt: Callable[[Sequence[int]], Iterator[Mapping[int, T]]], count: int, tokens: int
+    ) -> Iterator[dict[int, T]]:
+        """Go on with chunks of half the size each time that memory runs out."""
+        done: set[int] = set()
+        while todo := [i for i in range(count) if i not in done]:
+            self.engine.chunk_tokens = int(min(tokens, self._chunk_limit))
+            try:
+                for chunk in attempt(todo):
+                    done.update(todo[i] for i in chunk)
+                    yield {todo[i]: found for i, found in chunk.items()}
+                return
+            except RuntimeError as error:
+                on_cpu = "can't allocate memory" in str(error)
+                if not (on_cpu or isinstance(error, torch.OutOfMemoryError)):
+                    raise
+            # Outside the except block, whose traceback holds the tensors that must be freed.
+            torch.cuda.empty_cache()
+            if self.engine.name == "plain" or self.engine.chunk_tokens <= 32:
+                raise GroundingError(
+                    "Out of memory, even with the smallest chunks. "
+                    "Try model.precision=bfloat16, model.device_map=auto or fewer domain.shots."
+                )
+            self._chunk_limit = self.engine.chunk_tokens // 2
+            log.warning("Out of memory. Going on with chunks of %d tokens.", self._chunk_limit)
+
+    def _search(self, request: Request, queries: Sequence[str], ends: set[Any]) -> Search:
+        decoding = request.decoding
+        stops = self._newlines.clone()
+        stops[[end for end in ends if end is not None and end < len(stops)]] = True
+        stops = stops.to(self._device)
+        lockstep = self._device.type != "cpu" and self.engine.name == "tree"
+        if isinstance(decoding, Greedy):
+            return Sampling(torch.zeros(len(queries), 1, decoding.max_tokens), stops, lockstep)
+        if isinstance(decoding, Nucleus):
+            inputs = (digest(request.prefix + query + request.suffix) for query in queries)
+            samples = range(decoding.samples)
+            numbers = [
+                [uniforms(decoding.max_tokens, request.seed, text, sample) for sample in samples]
+                for text in inputs
+            ]
+            return Sampling(
+                torch.tensor(numbers), stops, lockstep, decoding.top_p, decoding.temperature
+            )
+        if isinstance(decoding, Beam):
+            return BeamSearch(
+                decoding.answers,
+                decoding.width,
+                decoding.max_tokens,
+                stops,
+                meaning=lambda tokens: normalise(self._said(tokens, ends)),
+            )
+        raise Refused(f"A causal model has no decoding={decoding.title}.")
+
+    def _said(self, tokens: Tokens, ends: set[Any]) -> str:
+        return self._decode(tokens[:-1] if tokens[-1] in ends else tokens)
+
+    def _decode(self, tokens: Tokens) -> str:
+        # After another token, because SentencePiece drops the space that starts a text.
+        lead, text = self._lead
+        known = [token for token in tokens if token < self._tokenizer_size]
+        decoded = self._tokenizer.decode([*lead, *known], clean_up_tokenization_spaces=False)
+        return str(decoded).removeprefix(text)
+
+    @cached_property
+    def _lead(self) -> tuple[list[int], str]:
+        tokens = self._tokenizer.encode(":", add_special_tokens=False)
+        return tokens, str(self._tokenizer.decode(tokens))
+
+    @cached_property
+    def _tokenizer_size(self) -> int:
+        return len(self._tokenizer)
+
+    @cached_property
+    def _turn_ends(self) -> set[Any]:
+        tokens = self._tokenizer.encode(end_of_turn(self._tokenizer), add_special_tokens=False)
+        return set(tokens) & set(self._tokenizer.added_tokens_decoder)
+
+    def _find_newlines(self) -> torch.Tensor:
+        ids = [[token] for token in range(min(self._tokenizer_size, self._vocabulary_size))]
+        if self._tokenizer.is_fast:
+            texts = self._tokenizer.backend_tokenizer.decode_batch(ids, skip_special_tokens=False)
+        else:
+            texts = self._tokenizer.batch_decode(ids)
+        newlines = torch.zeros(self._vocabulary_size, dtype=torch.bool)
+        newlines[: len(texts)] = torch.tensor(["\n" in text for text in texts])
+        return newlines
+
+
+def _finite(logprob: float) -> float:
+    require(
+        math.isfinite(logprob),
+        "The model's probabilities are not finite. Check its weights, or raise model.precision.",
+    )
+    return logprob

@@ -1,0 +1,53 @@
+"""Ways to get answers out of a model."""
+
+from dataclasses import dataclass
+
+from grounding.errors import require
+from grounding.options import Option
+
+
+class Decoding(Option):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Generating(Decoding):
+    """An answer ends at the end token, at a token with a newline, or after `max_tokens`."""
+
+    max_tokens: int = 5
+
+    def __post_init__(self) -> None:
+        require(self.max_tokens >= 1, "decoding.max_tokens must be 1 or more.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Greedy(Generating):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Nucleus(Generating):
+    samples: int = 3
+    top_p: float = 0.85
+    temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.samples >= 1, "decoding.samples must be 1 or more.")
+        require(0 < self.top_p <= 1, "decoding.top_p must be above 0 and at most 1.")
+        require(self.temperature > 0, "decoding.temperature must be above 0. Use decoding=greedy.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Beam(Generating):
+    answers: int = 3
+    width: int = 8
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(1 <= self.answers <= self.width, "decoding.answers must be 1 to decoding.width.")
+
+
+@dataclass(frozen=True)
+class Ranked(Decoding):
+    """Every label is scored in full, with no normalisation for its length."""

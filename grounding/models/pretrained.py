@@ -1,0 +1,92 @@
+"""What causal and masked transformers models share: their files, and the one loaded copy."""
+
+import gc
+import sys
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from grounding.models.hub import Checkpoint, explaining_failure, locate
+from grounding.models.interface import LanguageModel
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig, PreTrainedTokenizerBase
+
+T = TypeVar("T")
+
+Precision = Literal["float32", "bfloat16", "float16"]
+
+# The hub also serves these publishers' models under the bare name, which the papers use.
+_USUAL_PUBLISHERS = ("openai-community", "distilbert", "google-bert")
+
+_loaded: dict[Hashable, Any] = {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pretrained(LanguageModel):
+    name: str
+    revision: str | None = None
+
+    @property
+    def title(self) -> str:
+        if Path(self.name).is_dir():
+            return self.name if "/" in self.name else f"./{self.name}"
+        publisher, _, model = self.name.partition("/")
+        return model if publisher in _USUAL_PUBLISHERS else self.name
+
+    @property
+    def runs_locally(self) -> bool:
+        return True
+
+    @cached_property
+    def checkpoint(self) -> Checkpoint:
+        return locate(self.name, self.revision)
+
+    @property
+    def tokenizer(self) -> "PreTrainedTokenizerBase":
+        return _open(self.checkpoint)[0]
+
+    @property
+    def architecture(self) -> "PreTrainedConfig":
+        return _open(self.checkpoint)[1]
+
+    @property
+    def window(self) -> int | None:
+        config = self.architecture.get_text_config()
+        names = ("max_position_embeddings", "max_seq_len", "seq_length")
+        return next((size for name in names if (size := getattr(config, name, None))), None)
+
+
+def load_once(key: Hashable, load: Callable[[], T]) -> T:
+    """Keep one model in memory for the jobs of a sweep, and free it before loading the next."""
+    if key not in _loaded:
+        unload()
+        _loaded[key] = load()
+    model: T = _loaded[key]
+    return model
+
+
+def unload() -> None:
+    if _loaded:
+        _loaded.clear()
+        gc.collect()
+        if torch := sys.modules.get("torch"):
+            torch.cuda.empty_cache()
+
+
+@lru_cache(maxsize=1)
+def _open(checkpoint: Checkpoint) -> tuple["PreTrainedTokenizerBase", "PreTrainedConfig"]:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    options: dict[str, Any] = {"revision": checkpoint.commit, "trust_remote_code": False}
+    with explaining_failure(checkpoint.source):
+        config = transformers.AutoConfig.from_pretrained(checkpoint.source, **options)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(checkpoint.source, **options)
+        # Without its files, transformers builds an empty tokenizer and says nothing.
+        if not tokenizer.encode("Answer:", add_special_tokens=False):
+            raise ValueError("it has no tokenizer files")
+    return tokenizer, config

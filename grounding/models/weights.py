@@ -1,0 +1,49 @@
+"""Loading weights, and refusing those that would give wrong numbers without a word."""
+
+import logging
+from typing import Any
+
+import torch
+from transformers import PreTrainedModel
+
+from grounding.engine.kernels import has_fast_bfloat16
+from grounding.errors import require
+from grounding.models.hub import Checkpoint, explaining_failure
+
+log = logging.getLogger(__name__)
+
+
+def load_weights(
+    auto_class: Any, checkpoint: Checkpoint, precision: str, device: str, device_map: str | None
+) -> PreTrainedModel:
+    log.info("Loading %s", checkpoint.source)
+    if device == "cpu" and precision != "float32":
+        if precision == "float16" or not has_fast_bfloat16():
+            log.warning("This processor emulates %s, so it is slower than float32.", precision)
+    with explaining_failure(checkpoint.source):
+        model: PreTrainedModel
+        model, report = auto_class.from_pretrained(
+            checkpoint.source,
+            revision=checkpoint.commit,
+            dtype=getattr(torch, precision),
+            device_map=device_map or (None if device == "cpu" else device),
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+    missing = sorted(report["missing_keys"])
+    require(
+        not missing,
+        f"{checkpoint.source} lacks the weights {', '.join(missing[:3])}, which would be left "
+        "random. Give a checkpoint that has its language-model head.",
+    )
+    return model.eval()
+
+
+def describe(model: PreTrainedModel) -> dict[str, Any]:
+    device = model.device
+    card = f" ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else ""
+    return {
+        "device": f"{device}{card}",
+        "parameters": model.num_parameters(),
+        "layers": getattr(model.config.get_text_config(), "num_hidden_layers", None),
+    }

@@ -1,0 +1,25 @@
+"""Numbers as they are printed."""
+
+from grounding.results.statistics import Interval
+
+MISSING = "–"
+
+
+def number(value: float | None, metric: str = "") -> str:
+    if value is None:
+        return MISSING
+    if metric.startswith(("distance", "gold_rank")):
+        return f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}"
+    return f"{value:.2g}" if metric == "gold_probability" else f"{value:.3f}"
+
+
+def bounds(interval: Interval, metric: str = "") -> str:
+    if interval["low"] is None:
+        return ""
+    return f"[{number(interval['low'], metric)}, {number(interval['high'], metric)}]"
+
+
+def scope(intervals: str) -> str:
+    if intervals == "queries":
+        return "95% intervals resample the queries, and hold for these examples only."
+    return "95% intervals cover both the queries and the draw of examples."

@@ -1,0 +1,48 @@
+"""A run's settings as flat keys, and the keys that tell runs apart."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from grounding.results.folder import Record, Run
+
+
+def flatten(settings: Mapping[str, Any], titles: Mapping[str, str], joint: str = ".") -> Record:
+    """A group's own key holds the name of its option."""
+    flat: Record = {}
+    for key, value in settings.items():
+        if not isinstance(value, Mapping):
+            flat[key] = value
+            continue
+        if key in titles:
+            flat[key] = titles[key]
+        inner = flatten({k: v for k, v in value.items() if k != "_target_"}, {}, joint)
+        flat |= {f"{key}{joint}{name}": setting for name, setting in inner.items()}
+    return flat
+
+
+def settings_of(run: Run) -> Record:
+    """Whatever can make two runs differ, the content of their data and weights included."""
+    flat = flatten(run.facts["settings"], run.titles)
+    if revision := run.facts.get("model_revision"):
+        flat["model.revision"] = revision[:10]
+    identity = run.facts["identity"]
+    return flat | {"domain.checksum": identity["data"][:10], "protocol": identity["protocol"]}
+
+
+def differing_keys(settings: Iterable[Mapping[str, Any]]) -> list[str]:
+    """Keys with more than one value among the runs that have them."""
+    values: dict[str, set[str]] = {}
+    for flat in settings:
+        for key, value in flat.items():
+            values.setdefault(key, set()).add(repr(value))
+    return [key for key, seen in values.items() if len(seen) > 1]
+
+
+def spell(settings: Mapping[str, Any], keys: Iterable[str]) -> str:
+    """Some settings as they would be typed."""
+    words = {None: "null", True: "true", False: "false"}
+    return " ".join(
+        f"{key}={words[value] if value is None or isinstance(value, bool) else value}"
+        for key in keys
+        if (value := settings.get(key, ...)) is not ...
+    )

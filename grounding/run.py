@@ -1,0 +1,48 @@
+"""The entry point: `python -m grounding.run [-m] [key=value ...]`."""
+
+import os
+import sys
+
+import hydra
+
+from grounding.cli.arguments import prepare_arguments
+from grounding.cli.failures import exit_status
+from grounding.cli.locations import shipped_folder
+
+
+def main() -> None:
+    if "RANK" in os.environ and int(os.environ.get("WORLD_SIZE", "1")) > 1:
+        run_as_rank()
+    else:
+        run_hydra()
+
+
+def run_hydra() -> None:
+    sys.argv[1:] = prepare_arguments(sys.argv[1:])
+    # Hydra then raises its errors instead of printing them, and `exit_status` words them.
+    os.environ["HYDRA_FULL_ERROR"] = "1"
+    hydra.main(str(shipped_folder("conf")), "config", version_base="1.3")(task)()
+
+
+def run_as_rank() -> None:
+    """Under `accelerate launch`, rank 0 runs the command and the others serve it."""
+    from grounding.inference import ranks, team
+
+    team.join()
+    if os.environ["RANK"] != "0":
+        ranks.serve()
+        return
+    try:
+        run_hydra()
+    finally:
+        ranks.dismiss()
+
+
+def task(config: object) -> str | None:
+    from grounding.cli.job import run_job  # Late, so that --help does not wait for it.
+
+    return run_job(config)
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))
