@@ -21,6 +21,10 @@ def prepare_arguments(arguments: Sequence[str]) -> list[str]:
     known, _ = parser.parse_known_args(flags)
     if known.config_dir:
         _refuse_shadowed_options(known.config_dir)
+    require(
+        not any(text.partition("=")[0].endswith(("api_key", ".key")) for text in texts),
+        "A key on the command line would be stored with the results. Put it in OPENAI_API_KEY.",
+    )
     overrides = [parse_override(text) for text in texts]
     if any(o.key_or_group == "sweep" and o.value() is not None for o in overrides):
         flags += [] if known.multirun else ["--multirun"]

@@ -41,9 +41,10 @@ def run_job(composed: Any) -> str | None:
     out = Path(operation.out).expanduser()
     titles = {key: option for key, option in _choices().items() if key in settings}
     job = settings_hash(settings, None)
+    checked: Record = dict(titles)  # Settings that fail their checks may hold a secret.
     try:
         study: Study = build({**settings["study"], **_without(settings, "study")}, "")
-        titles, job = study.titles, settings_hash(settings, study)
+        titles, job, checked = study.titles, settings_hash(settings, study), settings
         cache = Path(operation.cache).expanduser() if operation.cache else None
         runtime = Runtime(cache, operation.devices)
         if operation.dry_run:
@@ -59,7 +60,7 @@ def run_job(composed: Any) -> str | None:
         return str(run.path)
     # Raised out here, since the first error's traceback would keep the model in memory.
     if not operation.dry_run:
-        tracker.publish_failure(job, config, titles, failure, out)
+        tracker.publish_failure(job, checked, titles, failure, out)
     raise GroundingError(failure)
 
 

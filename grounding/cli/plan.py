@@ -17,6 +17,8 @@ from grounding.errors import GroundingError, first_line, require
 # In a sweep file, `model=MODELS` stands for the models on the command line.
 _USERS_MODELS = "MODELS"
 
+_LOADING_KEYS = ("model", "model.name", "model.revision", "model.precision", "model.device_map")
+
 Job = tuple[str, ...]
 Axes = dict[str, list[str | None]]
 
@@ -36,6 +38,7 @@ class SweepFile:
 class Plan:
     jobs: Sequence[Job]
     named: Mapping[str, tuple[SweepFile, Sequence[Job]]]
+    overrides: Sequence[str]  # As the user would type them.
 
 
 def plan(arguments: Sequence[str]) -> Plan:
@@ -47,22 +50,12 @@ def plan(arguments: Sequence[str]) -> Plan:
     }
     jobs = [job for _, own in named.values() for job in own] if named else _product(given)
     # Jobs of one model stand together, so that it is loaded once.
-    by_model: dict[Job, list[Job]] = {}
+    by_weights: dict[Job, list[Job]] = {}
     for job in dict.fromkeys(jobs):
-        weights = [o for o in job if _sets_model(o.partition("=")[0])]
-        by_model.setdefault(tuple(weights), []).append(job)
-    order = sorted(by_model, key=lambda key: _first_seen(key, list(by_model)))
-    return Plan([job for key in order for job in by_model[key]], named)
-
-
-def _first_seen(key: Job, keys: Sequence[Job]) -> list[int]:
-    """Sorts by the keys that choose the weights before those that only say how to use them."""
-    loading = ("model", "model.name", "model.revision", "model.precision", "model.device_map")
-
-    def weights(job: Job) -> list[str]:
-        return [o for o in job if o.partition("=")[0].lstrip("+") in loading]
-
-    return [[weights(other) for other in keys].index(weights(key)), keys.index(key)]
+        weights = tuple(o for o in job if o.partition("=")[0].lstrip("+") in _LOADING_KEYS)
+        by_weights.setdefault(weights, []).append(job)
+    overrides = [f"{key}={','.join(map(str, values))}" for key, values in given.items()]
+    return Plan([job for group in by_weights.values() for job in group], named, overrides)
 
 
 def _jobs_of(name: str, file: SweepFile, given: Axes) -> list[Job]:
@@ -74,7 +67,9 @@ def _jobs_of(name: str, file: SweepFile, given: Axes) -> list[Job]:
             wanted = given
         else:
             wanted = {key: values for key, values in given.items() if not _sets_model(key)}
-        # Where the sweep fixes a key, the command line can only narrow it.
+        if "limit" in fixed:  # A job that lists all of a domain's points must not be cut.
+            wanted = wanted | {"limit": fixed["limit"]}
+        # Where the sweep fixes any other key, the command line can only narrow it.
         narrowed = {key: [v for v in fixed[key] if v in wanted.get(key, [v])] for key in fixed}
         jobs += _product(wanted | narrowed)
     require(jobs, f"The command line rules out every job of sweep={name}. Remove an override.")

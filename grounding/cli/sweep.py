@@ -1,7 +1,9 @@
 """Run a sweep's jobs through Hydra's launcher, go on after failures, and write its outputs."""
 
+import io
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from hydra.plugins.launcher import Launcher
@@ -36,7 +38,7 @@ def run_sweep(
     else:
         results = _all_at_once(planned.jobs, group, launcher, compose)
     outcomes = dict(results)
-    show_sweep(Run(path) for job in planned.jobs if isinstance(path := outcomes[job], Path))
+    show_sweep(Run(path) for path in map(outcomes.get, planned.jobs) if isinstance(path, Path))
     _write_outputs(planned, outcomes, out)
     failed = [(job, error) for job, error in outcomes.items() if isinstance(error, GroundingError)]
     if failed:
@@ -44,7 +46,9 @@ def run_sweep(
         for job, error in failed:
             reasons.setdefault(str(error), []).append(_describe(job))
         details = ["\n".join(["", *jobs, _indent(why)]) for why, jobs in reasons.items()]
-        raise GroundingError("\n".join([f"{len(failed)} of {len(outcomes)} jobs failed.", *details]))
+        raise GroundingError(
+            "\n".join([f"{len(failed)} of {len(outcomes)} jobs failed.", *details])
+        )
 
 
 def _one_by_one(
@@ -89,20 +93,26 @@ def _launch(jobs: Sequence[Job], group: str, launcher: Launcher, index: int) -> 
     outcomes: list[Outcome] = []
     for result in returned:
         try:
-            outcomes.append(result.return_value and Path(result.return_value))
+            with redirect_stderr(io.StringIO()):  # Hydra would announce the failure as well.
+                outcomes.append(result.return_value and Path(result.return_value))
         except Exception as error:
             outcomes.append(GroundingError(explain(error)))
     return outcomes
 
 
 def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) -> None:
+    from grounding.report.outputs import Sweep
+
+    typed = " ".join(o for o in planned.overrides if not o.startswith((*_OPERATIONAL, "sweep=")))
     for name, (file, jobs) in planned.named.items():
         runs = [Run(path) for job in jobs if isinstance(path := outcomes[job], Path)]
         if runs and file.output:
-            failed = sum(isinstance(outcomes[job], GroundingError) for job in jobs)
+            notes = [f"Overrides: {typed}."] if typed else []
+            if failed := sum(isinstance(outcomes[job], GroundingError) for job in jobs):
+                notes.append(f"{failed} of this sweep's {len(jobs)} jobs failed.")
             output = build(file.output, f"{name}.output")
-            for path in output.write(name, file.title, runs, failed, out):
-                log.info("Wrote %s", path)
+            paths = output.write(Sweep(name, file.title, runs, notes, out))
+            log.info("Wrote %s", ", ".join(map(str, paths)))
 
 
 def _describe(job: Job) -> str:

@@ -35,6 +35,7 @@ class Answered:
             "cached": sum(map(len, self.answers)) - self.computed,
             "model_revision": (self.identity or {}).get("revision"),
             "device": "cpu",
+            "model_notes": [],
         } | self.provenance
 
 
@@ -45,14 +46,11 @@ def answer_all(
     keys = [_key(identity, request) for request in requests]
     cache = None if identity is None else runtime.cache
     shelves = {key: Shelf(cache, key) for key in dict.fromkeys(keys)}
-    missing: dict[str, Request] = {}
-    computed = 0
-    for key, request in zip(keys, requests, strict=True):
-        unknown = [query for query in request.queries if query not in shelves[key].answers]
-        computed += len(unknown)
-        if unknown:
-            earlier = missing[key].queries if key in missing else ()
-            missing[key] = replace(request, queries=tuple(dict.fromkeys([*earlier, *unknown])))
+    unknown = [
+        replace(request, queries=tuple(q for q in request.queries if q not in shelves[key].answers))
+        for key, request in zip(keys, requests, strict=True)
+    ]
+    missing = _merged(keys, unknown)
     seconds = 0.0
     if missing:
         check_fit(model, list(missing.values()), remedies)
@@ -63,6 +61,7 @@ def answer_all(
         require(not unanswered, f"{model.title} left {unanswered} queries without an answer.")
         answers.append([shelves[key].answers[query] for query in request.queries])
     provenance = shelves[next(iter(missing), keys[0])].provenance
+    computed = sum(len(request.queries) for request in unknown)
     return Answered(answers, computed, seconds, identity, provenance)
 
 
@@ -77,20 +76,19 @@ def check_fit(model: LanguageModel, requests: Sequence[Request], remedies: str) 
 
 
 def preview(model: LanguageModel, requests: Sequence[Request]) -> list[str]:
-    distinct = [replace(r, queries=tuple(dict.fromkeys(r.queries))) for r in requests]
-    lines = []
-    if model.sends_requests:
-        lines.append(f"requests: {sum(len(request.queries) for request in distinct)}")
-    if sizes := [size for request in distinct if (size := model.measure(request))]:
-        inputs = [length for size in sizes for length in size.inputs]
-        unshared = sum(sum(size.inputs) - size.shared * (len(size.inputs) - 1) for size in sizes)
-        window = f", of {sizes[0].window} that fit" if sizes[0].window else ""
-        lines += [
-            f"tokens per input: {min(inputs)} to {max(inputs)}{window}",
-            f"tokens per answer: up to {max(size.answer for size in sizes)}",
-            f"input tokens in all: {sum(inputs)}, or {unshared} with each prefix counted once",
-        ]
-    return lines + model.warnings(requests[0])
+    """What the requests would take with an empty cache."""
+    keys = [_key(None, request) for request in requests]
+    return model.cost(list(_merged(keys, requests).values())) + model.warnings(requests[0])
+
+
+def _merged(keys: Sequence[str], requests: Sequence[Request]) -> dict[str, Request]:
+    """One request for each key, with no query twice."""
+    merged: dict[str, Request] = {}
+    for key, request in zip(keys, requests, strict=True):
+        earlier = merged[key].queries if key in merged else ()
+        if queries := tuple(dict.fromkeys([*earlier, *request.queries])):
+            merged[key] = replace(request, queries=queries)
+    return merged
 
 
 def _key(identity: Record | None, request: Request) -> str:
@@ -114,7 +112,7 @@ def _compute(
     for note in notes:
         log.warning(note)
     with closing(spread(model, requests, runtime.devices)) as rounds:
-        provenance = next(rounds).facts | {"notes": notes}
+        provenance = next(rounds).facts | {"model_notes": notes}
         start = time.perf_counter()
         total = sum(len(request.queries) for request in requests)
         with tqdm(total=total, desc=model.title, unit="query", leave=False) as progress:

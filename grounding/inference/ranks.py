@@ -97,7 +97,9 @@ def _rounds(job: _Job) -> Iterator[list[_Report]]:
     seconds = 0.0  # The first round only loads the model.
     with contextlib.closing(steps):
         while True:
-            reports = [r for r in _exchange(_advance(job, steps, seconds)) if isinstance(r, _Report)]
+            reports = [
+                r for r in _exchange(_advance(job, steps, seconds)) if isinstance(r, _Report)
+            ]
             if [report.key for report in reports] != [job.key] * state.num_processes:
                 raise RankLost("The ranks are no longer on the same job. Run the command again.")
             if not seconds:

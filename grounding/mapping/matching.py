@@ -9,9 +9,7 @@ from grounding.errors import GroundingError
 from grounding.text import normalise
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han: scripts that put no space between words.
-_UNSPACED = (
-    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
-)
+_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003134f"
 _PIECE = re.compile(f"[{_UNSPACED}]|[^ {_UNSPACED}]+")
 
 

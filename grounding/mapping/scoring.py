@@ -53,9 +53,11 @@ class Scorer:
                 "example_sized": domain.can_be_example(query.world),
                 "world_is_an_example": query.world in example_worlds,
                 "chance": len(vocabulary.matching(case.gold)) / len(vocabulary.labels),
+                "exact_chance": 1 / len(vocabulary.labels),
                 "original_labels": usual,
                 "point": list(query.world),
                 **domain.picture(query.world),
+                **self._picture_of_answer(case.best),
             }
 
     def case(self, query: Shown, texts: Sequence[str], three: bool) -> Case:
@@ -67,7 +69,9 @@ class Scorer:
                 distance = domain.distance(self._points[texts[0]], query.world)
         elif self._is_ambiguous:
             valid = scene.labels_at[query.world]
-        return Case(texts, normalise(query.label), self._vocabulary, valid, distance, penalty, three)
+        return Case(
+            texts, normalise(query.label), self._vocabulary, valid, distance, penalty, three
+        )
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
@@ -83,6 +87,12 @@ class Scorer:
         domain = self.prompt.scene.domain
         pooled = len(self.prompt.labels) == len(domain.concepts)
         return pooled and max(Counter(item.unit for item in domain.items).values()) > 1
+
+    def _picture_of_answer(self, answer: str) -> Record:
+        domain = self.prompt.scene.domain
+        if not isinstance(domain, PointDomain) or answer not in self._points:
+            return {}
+        return {f"answer_{k}": v for k, v in domain.picture(self._points[answer]).items()}
 
     def _false_alarm(self, query: Shown, case: Case) -> Scores:
         held_out = self.prompt.held_out

@@ -60,7 +60,9 @@ class Mapping(Study):
             answered = answer_all(self.model, asked, runtime, _REMEDIES)
         items = self._score(prompts, answered)
         return Result(
-            name="-".join(self.titles[key] for key in ("domain", "split", "world_transform", "model")),
+            name="-".join(
+                self.titles[key] for key in ("domain", "split", "world_transform", "model")
+            ),
             identity={
                 "protocol": PROTOCOL_VERSION,
                 "data": digest([(item.id, item.world) for item in self.domain.items]),
@@ -135,7 +137,7 @@ class Mapping(Study):
     def _facts(
         self, prompts: Sequence[Prompt], uncut: int, items: Sequence[Record], answered: Answered
     ) -> Record:
-        notes = [*self.domain.notes(), *answered.provenance.get("notes", [])]
+        notes = [*self.domain.notes(), *answered.provenance.get("model_notes", [])]
         if len(items) < uncut:
             notes.append(f"limit={self.limit} kept {len(items)} of {uncut} queries.")
         if repeats := sum(item["world_is_an_example"] for item in items):
@@ -157,5 +159,7 @@ class Mapping(Study):
             "chance": summarise(headline, [item["chance"] for item in headline])["value"],
             "folds": fold_summaries(prompts, items),
             "baselines": baseline_summaries(items),
+            "axes": getattr(self.domain, "axes", None),
+            "domain_notes": self.domain.notes(),
             "notes": notes,
         }

@@ -74,6 +74,20 @@ class LanguageModel(Option, ABC):
         """What limits this model's score on the request, found without loading weights."""
         return []
 
+    def cost(self, requests: Sequence[Request]) -> list[str]:
+        """Lines for a dry run, on what the requests would take."""
+        sizes = [size for request in requests if (size := self.measure(request))]
+        if not sizes:
+            return []
+        inputs = [length for size in sizes for length in size.inputs]
+        unshared = sum(sum(size.inputs) - size.shared * (len(size.inputs) - 1) for size in sizes)
+        window = f", of {sizes[0].window} that fit" if sizes[0].window else ""
+        return [
+            f"tokens per input: {min(inputs)} to {max(inputs)}{window}",
+            f"tokens per answer: up to {max(size.answer for size in sizes)}",
+            f"input tokens in all: {sum(inputs)}, or {unshared} with each prefix counted once",
+        ]
+
     def load(self, device: str) -> dict[str, Any]:
         """Get ready to answer, and return facts for `run.json`."""
         return {}
@@ -87,7 +101,3 @@ class LanguageModel(Option, ABC):
     def can_be_copied(self) -> bool:
         """Whether several processes may each load their own copy."""
         return self.runs_locally
-
-    @property
-    def sends_requests(self) -> bool:
-        return False

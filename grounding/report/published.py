@@ -36,7 +36,9 @@ def lookup(
 def for_run(run: Run, metric: str) -> Published | None:
     if run.facts["settings"]["domain"].get("nonsense"):
         return None
-    domain, split, world, model = map(run.titles.get, ("domain", "split", "world_transform", "model"))
+    domain, split, world, model = map(
+        run.titles.get, ("domain", "split", "world_transform", "model")
+    )
     return lookup(str(domain), str(split), str(world), str(model), metric)
 
 

@@ -7,19 +7,21 @@ from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_durably(path: Path, chunks: Iterable[str]) -> None:
-    # A model can emit half of a character, which UTF-8 cannot hold but a JSON escape can.
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        file.writelines(chunks)
+def write_durably(path: Path, chunks: Iterable[str | bytes]) -> None:
+    with path.open("wb") as file:
+        # An API can send half of a character, which UTF-8 cannot hold but a JSON escape can.
+        file.writelines(
+            c.encode(errors="backslashreplace") if isinstance(c, str) else c for c in chunks
+        )
         file.flush()
         os.fsync(file.fileno())
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        write_durably(partial, [text])
+        write_durably(partial, [content])
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -55,7 +55,7 @@ class Tracker:
     def publish_failure(
         self, job: str, config: Record, titles: Mapping[str, str], error: str, out: Path
     ) -> None:
-        flat = flatten({k: v for k, v in config.items() if k != "wandb"}, titles, joint="_")
+        flat = flatten(config, titles, joint="_")
         self._send(job, None, flat, out, lambda: {"status": "failed", "error": error})
 
     def _send(
@@ -89,8 +89,7 @@ class Tracker:
         out: Path,
         content: Callable[[], Record],
     ) -> None:
-        for name, value in QUIET_ENVIRONMENT.items():
-            os.environ.setdefault(name, value)
+        quieten()
         import wandb
 
         # An earlier attempt at the same job, which this one replaces.
@@ -164,6 +163,11 @@ class _Ledger:
             write_atomically(self._path, to_json(self._entry))
 
 
+def quieten() -> None:
+    for name, value in QUIET_ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
+
+
 def is_logged_in() -> bool:
     if os.environ.get("WANDB_API_KEY") or os.environ.get("WANDB_IDENTITY_TOKEN_FILE"):
         return True
@@ -186,6 +190,8 @@ def _contents(run: Run) -> Record:
         ends[f"{name}_high"] = interval["high"]
         logged |= {key: value for key, value in ends.items() if value is not None}
     logged |= {key: run.facts[key] for key in ("inference_seconds", "computed", "cached", "chance")}
+    if rivals := run.facts["baselines"].values():
+        logged["best_baseline_top1"] = max(scores["top1"]["value"] for scores in rivals)
     scores = list(dict.fromkeys(key for item in run.items for key in item["scores"]))
     rows = [_row(item, scores) for item in run.items]
     wandb.Table.MAX_ROWS = wandb.Table.MAX_ARTIFACT_ROWS = max(len(rows), 10_000)

@@ -1,0 +1,53 @@
+PYTHON ?= python3
+VENV ?= .venv
+MODELS ?= gpt2
+OUT ?= results
+ARGS ?=
+
+BIN := $(VENV)/bin
+SWEEPS := $(basename $(notdir $(wildcard multirun/*.yaml)))
+
+.DEFAULT_GOAL := help
+.PHONY: help install run report publish dashboard test test-cluster bench $(SWEEPS)
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  %-13s %s\n", $$1, $$2}'
+	@echo
+	@for sweep in $$(printf '%s\n' $(SWEEPS) | sort -V); do \
+		printf '  %-13s %s\n' $$sweep "$$(sed -n 's/^title: //p' multirun/$$sweep.yaml | tr -d '"')"; done
+	@echo
+	@echo '  Settings, as in: make table2 MODELS=gpt2,distilgpt2 OUT=results ARGS="limit=50"'
+
+install: $(VENV)/.installed ## Make .venv, and install the project and its tools there
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e '.[dev]'
+	@touch $@
+
+run: install ## Ask GPT-2 to name colours that it was not shown
+	$(BIN)/python -m grounding.run $(if $(findstring $(comma),$(MODELS)),-m )model=$(MODELS) out="'$(OUT)'" $(ARGS)
+
+$(SWEEPS): install
+	$(BIN)/python -m grounding.run sweep=$@ model=$(MODELS) out="'$(OUT)'" $(ARGS)
+
+report: install ## Write OUT/report/index.html
+	$(BIN)/python -m grounding.report "$(OUT)" $(ARGS)
+
+publish: install ## Send the finished runs in OUT to W&B
+	$(BIN)/python -m grounding.publish "$(OUT)" $(ARGS)
+
+dashboard: install ## Build the W&B workspace that compares models
+	$(BIN)/python -m grounding.dashboard $(ARGS)
+
+test: install ## Run ruff, mypy and pytest
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 $(ARGS)
+
+test-cluster: install ## Run the tests that need Slurm or llama-server
+	$(BIN)/pytest -m cluster $(ARGS)
+
+comma := ,

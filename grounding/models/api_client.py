@@ -1,0 +1,128 @@
+"""One query to an API. A reply that is not an answer is retried or raised, and never scored."""
+
+import math
+import os
+import threading
+from typing import TYPE_CHECKING, Any, Self
+
+import openai
+
+from grounding.digests import digest
+from grounding.errors import GroundingError, first_line
+from grounding.models.chat import conversation
+from grounding.models.decoding import Generating, Nucleus
+from grounding.models.interface import Answer, Request
+
+if TYPE_CHECKING:
+    from grounding.models.api import Api
+
+_RESUME = "The answers so far are cached: run the same command again to resume."
+
+
+class Client:
+    def __init__(self, model: "Api") -> None:
+        self._model = model
+        self._key = os.environ.get(model.key_variable, "").strip()
+        self._closed = threading.Event()
+        # The library retries 429, 5xx and time-outs itself, and waits as long as Retry-After says.
+        self._client = openai.OpenAI(
+            api_key=self._key or "none",
+            base_url=model.address,
+            max_retries=model.retries,
+            timeout=model.timeout,
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+        self._client.close()
+
+    def ask(self, request: Request, query: str) -> list[Answer]:
+        wanted = request.decoding.samples if isinstance(request.decoding, Nucleus) else 1
+        answers: list[Answer] = []
+        sent = fruitless = 0
+        while len(answers) < wanted:
+            count = min(wanted - len(answers), self._model.samples_per_request or wanted)
+            seed = int(digest([request.seed, request.prefix + query, sent])[:7], 16)
+            sent += 1
+            try:
+                usable = [a for a in map(_read, self._send(request, query, count, seed)) if a]
+            except openai.APIError as error:
+                raise GroundingError(self._explain(error)) from None
+            except (ValueError, TypeError, AttributeError):
+                usable = []  # The body was cut short, or is no completion at all.
+            answers += usable[:count]
+            if not usable:
+                fruitless += 1
+                if fruitless > self._model.retries or self._closed.wait(0.1 * 2**fruitless):
+                    raise GroundingError(
+                        f"{self._model.address} gave {fruitless} empty, cut or filtered replies to "
+                        f"{query!r}. Such a reply is not scored. A reasoning model may need a "
+                        f"higher decoding.max_tokens.\n{_RESUME}"
+                    )
+        return answers
+
+    def _send(self, request: Request, query: str, count: int, seed: int) -> list[Any]:
+        model, decoding = self._model, request.decoding
+        assert isinstance(decoding, Generating)
+        # No stop string: the server would drop the newline, whose probability counts, and an
+        # answer that starts with one would look like an empty reply.
+        options: dict[str, Any] = {"model": model.name, "n": count, "seed": seed, "temperature": 0}
+        if isinstance(decoding, Nucleus):
+            options |= {"temperature": decoding.temperature, "top_p": decoding.top_p}
+        if model.endpoint == "chat":
+            options |= {"logprobs": True} if model.logprobs else {}
+            options["messages"] = conversation(request, query, model.system)
+            options["max_completion_tokens"] = decoding.max_tokens
+            return list(self._client.chat.completions.create(**options).choices)
+        options |= {"logprobs": 1} if model.logprobs else {}
+        options |= {"prompt": request.prefix + query, "max_tokens": decoding.max_tokens}
+        return list(self._client.completions.create(**options).choices)
+
+    def _explain(self, error: openai.APIError) -> str:
+        model = self._model
+        if isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError):
+            # Without the server's own words, which often quote the key.
+            return (
+                f"{model.address} refused the key (HTTP {error.status_code}). "
+                f"Check the environment variable {model.key_variable}."
+            )
+        said = first_line(error).replace(self._key, "[key]") if self._key else first_line(error)
+        if isinstance(error, openai.APITimeoutError):
+            remedy = "Raise model.timeout."
+        elif isinstance(error, openai.RateLimitError):
+            remedy = "Lower model.concurrency, raise model.retries, or check the quota."
+        elif isinstance(error, openai.BadRequestError):
+            remedy = "Some servers need model.logprobs=false or model.samples_per_request=1."
+        else:
+            remedy = "Check the server, model.base_url, model.name and model.endpoint."
+        return f"The request to {model.address} failed: {said[:300]}\n{remedy} {_RESUME}"
+
+
+def _read(choice: Any) -> Answer | None:
+    is_chat = hasattr(choice, "message")
+    text = choice.message.content if is_chat else choice.text
+    if not text or (is_chat and not text.strip()):
+        return None
+    if choice.finish_reason not in ("stop", "length", "eos", "eos_token"):
+        return None
+    steps = _steps(choice.logprobs)
+    end = next((i + 1 for i, (token, _) in enumerate(steps) if "\n" in token), len(steps))
+    spelt = "".join(token for token, _ in steps[:end])
+    line, newline, _ = text.partition("\n")
+    raw = spelt if text.startswith(spelt) and spelt.startswith(line) else line + newline
+    numbers = [logprob for _, logprob in steps[:end]]
+    known = numbers and all(isinstance(x, int | float) and math.isfinite(x) for x in numbers)
+    return Answer(raw, raw, float(sum(numbers)) if known else None)
+
+
+def _steps(logprobs: Any) -> list[tuple[str, Any]]:
+    """Each token and its log-probability. Some servers use the chat layout for completions too."""
+    if content := getattr(logprobs, "content", None):
+        steps = [step if isinstance(step, dict) else vars(step) for step in content]
+        return [(step["token"], step.get("logprob")) for step in steps]
+    tokens = getattr(logprobs, "tokens", None) or []
+    numbers = getattr(logprobs, "token_logprobs", None) or []
+    return list(zip(tokens, numbers, strict=True)) if len(tokens) == len(numbers) else []

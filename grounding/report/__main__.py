@@ -1,0 +1,27 @@
+"""`python -m grounding.report [OUT]` writes OUT/report/index.html."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from grounding.cli.failures import exit_status
+from grounding.report.verdicts import MARGIN
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m grounding.report", description=__doc__)
+    parser.add_argument("out", nargs="?", type=Path, default="results", help="default: results")
+    parser.add_argument(
+        "--margin",
+        type=float,
+        default=MARGIN,
+        help=f"differences in Top-1 below this count as none (default: {MARGIN})",
+    )
+    arguments = parser.parse_args()
+    from grounding.report.page import write_report
+
+    print(f"Wrote {write_report(arguments.out, arguments.margin)}")
+
+
+if __name__ == "__main__":
+    sys.exit(exit_status(main))

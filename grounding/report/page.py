@@ -1,0 +1,132 @@
+"""The report: one HTML page that needs no other file."""
+
+import base64
+import json
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import jinja2
+
+from grounding.errors import GroundingError, require
+from grounding.report import figures
+from grounding.report.diagnostics import confusion
+from grounding.report.evidence import evidence
+from grounding.report.grouping import alike_but_for, variants, with_variant
+from grounding.report.scores import score_table
+from grounding.report.table import Table
+from grounding.report.verdicts import MARGIN
+from grounding.results.files import write_atomically
+from grounding.results.folder import Record, Run, finished_runs
+
+log = logging.getLogger(__name__)
+
+# Beyond this many answers in all, the page shows the first of each prompt, which are a fair sample.
+_ANSWER_BUDGET = 60_000
+
+
+def write_report(out: Path | str, margin: float = MARGIN) -> Path:
+    """Write `out/report/index.html` from the runs in `out`, and return its path."""
+    out = Path(out)
+    require(0 < margin < 1, "The margin is a difference in Top-1, between 0 and 1.")
+    runs, problems = _readable_runs(out)
+    require(runs, f"There is no finished run in {out / 'runs'}. Run `python -m grounding.run`.")
+    variant = variants(runs)
+    plots = {
+        "Over model size": figures.over_size(runs),
+        "Over the number of examples": figures.over_examples(runs),
+    }
+    experiments = alike_but_for(runs, "model", "world_transform")
+    for group in experiments:
+        by_model = max(alike_but_for(group, "world_transform"), key=len)
+        name = f"The worlds of {group[0].titles['domain']}"
+        if name not in plots and group[0].titles["split"] in ("zero_shot", "unseen_concepts"):
+            plots[name] = figures.worlds(by_model) if by_model[0].facts["queries"] > 2 else None
+    images = {name: figures.encode(plot, "png") for name, plot in plots.items() if plot}
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("grounding.report"), autoescape=True
+    )
+    page = environment.get_template("page.html").render(
+        count=len(runs),
+        problems=problems,
+        evidence=asdict(evidence("Verdicts", runs, margin)),
+        scores=[asdict(table) for table in _score_tables(runs)],
+        tables=_sweep_tables(out, problems),
+        images={name: base64.b64encode(image).decode() for name, image in images.items()},
+        runs=[_browsable(run, variant[run], max(100, _ANSWER_BUDGET // len(runs))) for run in runs],
+    )
+    path = out / "report" / "index.html"
+    write_atomically(path, page)
+    return path
+
+
+def _readable_runs(out: Path) -> tuple[list[Run], list[str]]:
+    runs, problems = [], []
+    for run in finished_runs(out):
+        try:
+            complete = len(run.items) == run.facts["queries"]
+            require(
+                complete and run.metrics and run.prompts and run.config,
+                f"{run.path} is incomplete. Run its command again to rebuild the folder.",
+            )
+            runs.append(run)
+        except GroundingError as error:
+            log.warning("Left out: %s", error)
+            problems.append(str(error))
+    return sorted(runs, key=lambda run: run.facts["is_baseline"]), problems
+
+
+def _score_tables(runs: Sequence[Run]) -> list[Table]:
+    groups: dict[str, list[Run]] = {}
+    for run in runs:
+        groups.setdefault(f"{run.titles['domain']}, {run.titles['split']}", []).append(run)
+    return [
+        score_table(title, group, list(dict.fromkeys(k for r in group for k in r.metrics)), None)
+        for title, group in sorted(groups.items())
+    ]
+
+
+def _sweep_tables(out: Path, problems: list[str]) -> list[Record]:
+    def natural(path: Path) -> list[str]:
+        return [part.zfill(4) for part in re.split(r"(\d+)", path.stem)]
+
+    tables = []
+    for path in sorted(out.glob("tables/*.json"), key=natural):
+        if not path.stem.endswith("_tests"):
+            try:
+                tables.append(json.loads(path.read_bytes()))
+            except ValueError:
+                problems.append(f"{path} is damaged. Run its sweep again.")
+    return tables
+
+
+def _browsable(run: Run, variant: str, most: int) -> Record:
+    per_prompt = max(1, most // len(run.prompts))
+    by_prompt: dict[str, list[Record]] = {}
+    for item in run.items:
+        by_prompt.setdefault(item["prompt"], []).append(item)
+    titles = run.titles
+    name = ", ".join(titles[key] for key in ("model", "domain", "split", "world_transform"))
+    return {
+        "name": with_variant(name, variant),
+        "folder": run.path.name,
+        "total": len(run.items),
+        "notes": run.facts["notes"],
+        "prefix": run.prompts[0]["prefix"],
+        "confusion": confusion(run)._asdict(),
+        "items": [
+            {
+                "world": None if "grid" in item else item["world"],
+                "colour": item.get("colour"),
+                "grid": item.get("grid"),
+                "gold": item["gold"],
+                "answers": [answer["text"] for answer in item["answers"][:3]],
+                "answerColour": item.get("answer_colour"),
+                "right": item["scores"].get("top1", item["scores"].get("exact_top1")),
+            }
+            for items in by_prompt.values()
+            for item in items[:per_prompt]
+        ],
+    }

@@ -1,0 +1,183 @@
+"""A table, and its Markdown, LaTeX and CSV. Whatever text it holds stays text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grounding.results.files import to_json, write_atomically
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    interval: str = ""
+    paper: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    groups: Sequence[str] = ()  # A heading above each column; equal neighbours share one.
+    labels: int = 1  # How many columns are text, set flush left.
+
+    @classmethod
+    def of_text(
+        cls, heading: str, columns: Sequence[str], rows: Iterable[Sequence[Any]]
+    ) -> "Section":
+        cells = [[c if isinstance(c, Cell) else Cell(str(c)) for c in row] for row in rows]
+        return cls(heading, columns, cells, labels=len(columns))
+
+    @property
+    def full_columns(self) -> list[str]:
+        groups = self.groups or [""] * len(self.columns)
+        return [f"{group} {name}".strip() for group, name in zip(groups, self.columns, strict=True)]
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    sections: Sequence[Section]
+    notes: Sequence[str] = ()
+    # For the CSV: a row per number, unrounded. Without them it holds the cells as printed.
+    records: Sequence[dict[str, Any]] = field(default_factory=list)
+
+    def write(self, stem: Path) -> list[Path]:
+        texts = {"md": as_markdown(self), "tex": as_latex(self), "csv": as_csv(self)}
+        # The page reads this one, and so shows each table as its own sweep made it.
+        write_atomically(stem.parent / f"{stem.name}.json", to_json(asdict(self)))
+        for ending, text in texts.items():
+            write_atomically(stem.parent / f"{stem.name}.{ending}", text)
+        return [stem.parent / f"{stem.name}.{ending}" for ending in texts]
+
+
+def as_markdown(table: Table) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return "| " + " | ".join(cells) + " |"
+
+    def cell(content: Cell) -> str:
+        parts = [_markdown(content.text), content.interval, content.paper and f"({content.paper})"]
+        return " ".join(filter(None, parts))
+
+    lines = [f"# {_markdown(table.title)}"]
+    for section in table.sections:
+        lines += ["", f"## {_markdown(section.heading)}"] if section.heading else []
+        lines += ["", line(map(_markdown, section.full_columns))]
+        lines += [line("---" for _ in section.columns)]
+        lines += [line(map(cell, row)) for row in section.rows]
+    lines += ["", *(f"- {_markdown(note)}" for note in table.notes)]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _markdown(text: str) -> str:
+    # An underscore inside a word is plain text, and most of our names have one.
+    escaped = re.sub(r"[\\`*\[\]|~$!#]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", _visible(text))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def as_latex(table: Table) -> str:
+    """A float for each section, and for each part of a long one, so that all fit on a page."""
+    parts = [
+        (section, section.rows[start : start + 24])
+        for section in table.sections
+        for start in range(0, max(len(section.rows), 1), 24)
+    ]
+    lines = [r"% Needs \usepackage{booktabs,graphicx}"]
+    for index, (section, rows) in enumerate(parts):
+        caption = ": ".join(
+            filter(None, [re.sub(r"^Table \d+: ", "", table.title), section.heading])
+        )
+        alignment = "l" * section.labels + "c" * (len(section.columns) - section.labels)
+        lines += [
+            r"\begin{table}[htbp]",
+            r"\centering",
+            rf"\caption{{{_latex(caption)}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            r"\toprule",
+            *_latex_groups(section.groups),
+            " & ".join(map(_latex, section.columns)) + r" \\",
+            r"\midrule",
+            *(line for row in rows for line in _latex_row(row)),
+            r"\bottomrule",
+            r"\end{tabular}}",
+        ]
+        if table.notes and index == len(parts) - 1:
+            lines.append(rf"\par\smallskip{{\footnotesize {_latex(' '.join(table.notes))}\par}}")
+        lines += [r"\end{table}", ""]
+    return "\n".join(lines)
+
+
+def _latex_groups(groups: Sequence[str]) -> list[str]:
+    starts = [i for i, group in enumerate(groups) if i == 0 or group != groups[i - 1]]
+    spans = list(zip(starts, [*starts[1:], len(groups)], strict=True)) if groups else []
+    cells = [rf"\multicolumn{{{b - a}}}{{c}}{{{_latex(groups[a])}}}" for a, b in spans]
+    rules = "".join(rf"\cmidrule(lr){{{a + 1}-{b}}}" for a, b in spans if groups[a])
+    return [" & ".join(cells) + r" \\", rules] if groups else []
+
+
+def _latex_row(row: Sequence[Cell]) -> list[str]:
+    values = [_latex(c.text + (f" ({c.paper})" if c.paper else "")) for c in row]
+    if not any(cell.interval for cell in row):
+        return [" & ".join(values) + r" \\"]
+    intervals = [rf"{{\scriptsize {_latex(c.interval)}}}" if c.interval else "" for c in row]
+    return [" & ".join(values) + r" \\[-3pt]", " & ".join(intervals) + r" \\"]
+
+
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    # Braces keep these from being read as an argument of the line break before them.
+    | {character: f"{{{character}}}" for character in "[]*`"}
+    | {
+        "\\": r"\textbackslash{}",
+        "^": r"\textasciicircum{}",
+        "~": r"\textasciitilde{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        '"': "''",
+        "–": "--",
+        "−": "$-$",
+        "±": r"$\pm$",
+        "†": r"\dag{}",
+        "↵": r"$\hookleftarrow$",
+        "\ufffd": "?",
+    }
+)
+
+
+def _latex(text: str) -> str:
+    return _visible(text).translate(_LATEX)
+
+
+def as_csv(table: Table) -> str:
+    records = table.records or [
+        ({"section": section.heading} if len(table.sections) > 1 else {})
+        | {
+            column: " ".join(filter(None, [c.text, c.interval, c.paper and f"({c.paper})"]))
+            for column, c in zip(section.full_columns, row, strict=True)
+        }
+        for section in table.sections
+        for row in section.rows
+    ]
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(record.get(column)) for column in columns] for record in records)
+    return buffer.getvalue()
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    is_formula = isinstance(value, str) and re.match(r"[\t\r]|\s*[=+\-@]", value)
+    return f"'{value}" if is_formula else value
+
+
+def _visible(text: str) -> str:
+    return "".join("↵" if c == "\n" else c if c.isprintable() else "\ufffd" for c in text)

@@ -1,0 +1,10 @@
+title: "Table 2: Generalisation to unseen concepts"
+shared: domain=spatial,cardinal,colour split=unseen_concepts world_transform=original,rotated,random
+jobs:
+  - model=MODELS
+  - model=random_vocab,random_domain,nearest,best_constant,unused_label
+  - model=nearest_anchor domain=colour
+output:
+  _target_: grounding.report.outputs.Scores
+  paper: 2
+  metrics: [top1, exact_top1, top3]

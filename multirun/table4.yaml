@@ -1,0 +1,8 @@
+title: "Table 4: Answers and their distances"
+shared: domain=colour split=unseen_concepts world_transform=original
+jobs:
+  - model=MODELS
+  - model=random_domain split=zero_shot limit=null  # holds every colour's point
+output:
+  _target_: grounding.report.outputs.Description
+  sections: grounding.report.descriptions.distances

@@ -1,0 +1,7 @@
+title: "Table 5: Models"
+shared: domain=colour split=unseen_concepts world_transform=original
+jobs:
+  - model=MODELS
+output:
+  _target_: grounding.report.outputs.Description
+  sections: grounding.report.descriptions.models

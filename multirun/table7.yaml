@@ -1,0 +1,7 @@
+title: "Table 7: Concepts"
+shared: domain=cardinal,spatial,colour split=unseen_concepts world_transform=original
+jobs:
+  - model=random_domain
+output:
+  _target_: grounding.report.outputs.Description
+  sections: grounding.report.descriptions.concepts
