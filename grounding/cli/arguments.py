@@ -1,11 +1,12 @@
 """Mending the command line where Hydra would refuse or misread what the user meant."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 
 from grounding.cli.locations import shipped_folder
 from grounding.errors import GroundingError, require
@@ -35,7 +36,7 @@ def prepare_arguments(arguments: Sequence[str]) -> list[str]:
                 f"{override.input_line} has several values. Add -m to sweep over them, "
                 "or put a value that holds a comma in quotes: key=\"'a,b'\".",
             )
-        return texts + flags
+        return [str(override.input_line) for override in overrides] + flags
     return [_per_job(override) for override in overrides] + flags
 
 
@@ -46,6 +47,10 @@ def parse_override(text: str) -> Override:
         return OverridesParser.create().parse_override(text)
     except OverrideParseException:
         key, _, value = text.partition("=")
+        # Hydra's grammar has no room for a path such as "my colours (2).csv" or "색상.csv".
+        if value and not set(value) & set(",'\"") and re.fullmatch(r"\+*[\w.]+", key, re.ASCII):
+            quoted = QuotedString(value, Quote.single).with_quotes()
+            return OverridesParser.create().parse_override(f"{key}={quoted}")
         raise GroundingError(
             f"Cannot read {text!r}. Put a value with spaces, brackets or letters beyond ASCII in "
             f"two kinds of quotes: {key}=\"'{value}'\""

@@ -2,6 +2,7 @@
 
 import difflib
 import errno
+import io
 import logging
 import re
 import sys
@@ -13,6 +14,8 @@ from grounding.errors import GroundingError, first_line
 
 def exit_status(main: Callable[[], None]) -> int:
     start_logging()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For labels that the locale lacks.
     try:
         main()
     except KeyboardInterrupt:

@@ -66,7 +66,7 @@ class Scorer:
         if isinstance(domain, PointDomain):
             penalty = domain.out_of_domain_distance
             if texts[0] in self._points:
-                distance = domain.distance(self._points[texts[0]], query.world)
+                distance = min(domain.distance(p, query.world) for p in self._points[texts[0]])
         elif self._is_ambiguous:
             valid = scene.labels_at[query.world]
         return Case(
@@ -78,9 +78,12 @@ class Scorer:
         return vocabulary_of(self.prompt.labels)
 
     @cached_property
-    def _points(self) -> dict[str, World]:
+    def _points(self) -> dict[str, list[World]]:
         scene = self.prompt.scene
-        return {normalise(scene.names[i.label]): world for i, world in scene.placement.items()}
+        points: dict[str, list[World]] = {}
+        for item, world in scene.placement.items():
+            points.setdefault(normalise(scene.names[item.label]), []).append(world)
+        return points
 
     @cached_property
     def _is_ambiguous(self) -> bool:
@@ -92,7 +95,7 @@ class Scorer:
         domain = self.prompt.scene.domain
         if not isinstance(domain, PointDomain) or answer not in self._points:
             return {}
-        return {f"answer_{k}": v for k, v in domain.picture(self._points[answer]).items()}
+        return {f"answer_{k}": v for k, v in domain.picture(self._points[answer][0]).items()}
 
     def _false_alarm(self, query: Shown, case: Case) -> Scores:
         held_out = self.prompt.held_out

@@ -2,7 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -55,8 +55,7 @@ class UnseenConcepts(Split):
                     "Leave split.query_seen off."
                 )
             examples = _anchored_examples(domain, domain.items, seed)
-            shown = set(examples)
-            return [Fold("all", examples, [item for item in domain.items if item not in shown])]
+            return [Fold("all", examples, _unseen(domain.items, examples))]
         grids = _pooled_grids(domain, self)
         folds = []
         for label in grids.concepts:
@@ -95,7 +94,8 @@ class Subspace(Split):
                 inside.append(item)
             else:
                 outside.append(item)
-        return Fold(anchor, _anchored_examples(domain, inside, f"{seed}/{anchor}"), outside)
+        examples = _anchored_examples(domain, inside, f"{seed}/{anchor}")
+        return Fold(anchor, examples, _unseen(outside, examples))
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,15 @@ def _item_id(item: Item) -> str:
 def _anchored_examples(domain: PointDomain, pool: Sequence[Item], seed: str) -> list[Item]:
     rank = {anchor: i for i, anchor in enumerate(domain.anchors)}
     in_random_order = shuffled(pool, seed, "examples", name=_item_id)
-    anchors_first = sorted(in_random_order, key=lambda item: rank.get(item.label, len(rank)))
-    return anchors_first[: domain.examples_drawn]
+    # A name with several points comes last, since showing one bars the others as queries.
+    uses = Counter(item.label for item in domain.items)
+    ordered = sorted(in_random_order, key=lambda i: (rank.get(i.label, len(rank)), uses[i.label] > 1))
+    return ordered[: domain.examples_drawn]
+
+
+def _unseen(items: Sequence[Item], examples: Sequence[Item]) -> list[Item]:
+    shown = {item.label for item in examples}
+    return [item for item in items if item.label not in shown]
 
 
 def _grid_fold(

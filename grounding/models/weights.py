@@ -17,9 +17,9 @@ def load_weights(
     auto_class: Any, checkpoint: Checkpoint, precision: str, device: str, device_map: str | None
 ) -> PreTrainedModel:
     log.info("Loading %s", checkpoint.source)
-    if device == "cpu" and precision != "float32":
-        if precision == "float16" or not has_fast_bfloat16():
-            log.warning("This processor emulates %s, so it is slower than float32.", precision)
+    is_native = precision == "float32" or (precision == "bfloat16" and has_fast_bfloat16())
+    if device == "cpu" and not is_native:
+        log.warning("This processor emulates %s, so it is slower than float32.", precision)
     with explaining_failure(checkpoint.source):
         model: PreTrainedModel
         model, report = auto_class.from_pretrained(

@@ -31,11 +31,11 @@ class Item:
 class Domain(Option, ABC):
     shots: int | None = None
     max_shots: int | None = None
-    world_prefix: str = "Point:"
+    world_prefix: str | None = None
     answer_prefix: str = "Answer:"
     nonsense: bool = False
 
-    separator: ClassVar[str] = " "
+    after_prefix: ClassVar[str] = " "
     averages_over_labels: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -66,8 +66,12 @@ class Domain(Option, ABC):
         return self.max_shots or self.examples_shown
 
     def question(self, world: World) -> str:
-        lead = self.world_prefix + self.separator if self.world_prefix else ""
+        prefix = self.default_world_prefix() if self.world_prefix is None else self.world_prefix
+        lead = prefix + self.after_prefix if prefix else ""
         return f"{lead}{self.write(world)}\n{self.answer_prefix}"
+
+    def default_world_prefix(self) -> str:
+        return "Point:"
 
     def notes(self) -> list[str]:
         """What a reader of this domain's scores should know."""

@@ -1,28 +1,20 @@
 """Colour names in the RGB cube."""
 
-import csv
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from importlib import resources
-from typing import ClassVar, Literal
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grounding.errors import Refused
 from grounding.mapping.domains.base import World
-from grounding.mapping.domains.points import PointDomain
+from grounding.mapping.domains.points import PointDomain, packaged_points
 
 ANCHORS = ("red", "blue", "yellow", "green", "orange", "violet")
-
-
-@cache
-def packaged_points(file: str) -> dict[str, World]:
-    """A data file of the package: a name and its coordinates on each line."""
-    lines = (resources.files("grounding") / "data" / file).read_text("utf-8").splitlines()
-    return {name: tuple(map(float, numbers)) for name, *numbers in csv.reader(lines[1:])}
+RGB_CUBE = ((0, 0, 0), (255, 255, 255))
 
 
 def hex_code(rgb: Sequence[float]) -> str:
@@ -33,10 +25,13 @@ def hex_code(rgb: Sequence[float]) -> str:
 class Colour(PointDomain):
     """A reconstruction of the paper's 367 colours."""
 
-    world_prefix: str = "RGB:"
     notation: Literal["numbers", "hex", "words"] = "numbers"
 
-    bounds: ClassVar[tuple[World, World] | None] = ((0, 0, 0), (255, 255, 255))
+    def default_world_prefix(self) -> str:
+        return "RGB:"
+
+    def bounds(self) -> tuple[World, World]:
+        return RGB_CUBE
 
     def points(self) -> dict[str, World]:
         return packaged_points("colours.csv")

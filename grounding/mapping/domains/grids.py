@@ -46,14 +46,13 @@ def turn(grid: World, quarters: int) -> World:
 class GridDomain(Domain):
     """A world is (rows, columns, the marker's row, the marker's column), counted from 0."""
 
-    world_prefix: str = "World:"
     max_side: int = 7
     max_example_side: int = 4
     min_query_side: int = 1
     marker: int | str = 1
     notation: Literal["grid", "coordinates"] = "grid"
 
-    separator: ClassVar[str] = "\n"
+    after_prefix: ClassVar[str] = "\n"
     averages_over_labels: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
@@ -100,6 +99,9 @@ class GridDomain(Domain):
                     if self.is_true(direction, signs)
                 ]
         return items
+
+    def default_world_prefix(self) -> str:
+        return "World:"
 
     def default_shots(self) -> int:
         return 20

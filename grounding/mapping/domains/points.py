@@ -1,11 +1,13 @@
 """Domains in which each concept is one point."""
 
+import csv
 import math
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
+from functools import cache, cached_property
+from importlib import resources
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,21 +18,39 @@ from grounding.mapping.domains.base import Domain, Item, Rotation, World
 RIGHT_ANGLES = (90.0, 180.0, 270.0)
 
 
+@cache
+def packaged_points(file: str) -> dict[str, World]:
+    """A data file of the package: a name and its coordinates on each line."""
+    lines = (resources.files("grounding") / "data" / file).read_text("utf-8").splitlines()
+    return {name: tuple(map(float, numbers)) for name, *numbers in csv.reader(lines[1:])}
+
+
 @dataclass(frozen=True, kw_only=True)
 class PointDomain(Domain):
     """A subclass gives `points`. All else follows from them, and may be overridden."""
 
     penalty: float | None = None
 
-    # The box that the points may fill, if the space has one. Rotations are about its centre.
-    bounds: ClassVar[tuple[World, World] | None] = None
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.penalty is None or self.penalty > 0, "domain.penalty must be above 0.")
 
     @abstractmethod
-    def points(self) -> Mapping[str, Sequence[float]]:
-        """Each concept's name and coordinates."""
+    def points(self) -> Mapping[str, Sequence[float]] | Sequence[tuple[str, Sequence[float]]]:
+        """Each concept's name and coordinates: as pairs, if a name has several points."""
+
+    def bounds(self) -> tuple[World, World] | None:
+        """The box that the points may fill, if the space has one. Rotations keep its centre."""
+        return None
 
     def list_items(self) -> list[Item]:
-        items = [Item(name, tuple(point), name) for name, point in self.points().items()]
+        points = self.points()
+        seen: Counter[str] = Counter()
+        items = []
+        for name, point in points.items() if isinstance(points, Mapping) else points:
+            seen[name] += 1
+            unit = name if seen[name] == 1 else f"{name} #{seen[name]}"
+            items.append(Item(unit, tuple(map(float, point)), name))
         require(len(items) >= 3, f"The domain has {len(items)} concepts, and needs 3 or more.")
         for item in items:
             require(
@@ -63,11 +83,11 @@ class PointDomain(Domain):
             gaps = np.minimum(gaps, np.linalg.norm(positions - positions[chosen[-1]], axis=1))
             gaps[chosen] = -1
             chosen.append(int(gaps.argmax()))
-        return tuple(self.items[index].label for index in chosen)
+        return tuple(dict.fromkeys(self.items[index].label for index in chosen))
 
     @cached_property
     def box(self) -> NDArray[np.float64]:
-        worlds = np.array(self.bounds or [item.world for item in self.items], dtype=float)
+        worlds = np.array(self.bounds() or [item.world for item in self.items], dtype=float)
         return np.stack([worlds.min(axis=0), worlds.max(axis=0)])
 
     @property
@@ -122,5 +142,9 @@ class PointDomain(Domain):
         exact = np.allclose(matrix, matrix.round())
         places = self.decimals if exact else self.decimals + 2
         centre = self.box.mean(axis=0)
-        shift = (centre - matrix @ centre).round(places)
-        return lambda world: tuple(((matrix @ world + shift).round(places) + 0.0).tolist())
+        matrix = matrix.round() if exact else matrix
+        shift = np.array([round(x, places) for x in (centre - matrix @ centre).tolist()])
+        # Python's round, since numpy's overflows at the many places of a tiny number.
+        return lambda world: tuple(
+            round(x, places) + 0.0 for x in (matrix @ world + shift).tolist()
+        )

@@ -1,0 +1,16 @@
+_target_: grounding.mapping.domains.table.Table
+path: ???  # CSV, TSV, plain text, JSON, JSONL or xlsx
+# Each of these seven is found from the file where that is unambiguous.
+label: null  # a heading, or a column's number from 1
+coordinates: null  # the same, or a list of them
+header: null  # true or false
+separator: null  # tab, semicolon, comma, bar or space
+decimal: null  # point or comma
+encoding: null
+sheet: null
+shots: null  # by default half of the rows, at most 60, and as many as fit GPT-2
+max_shots: null
+world_prefix: null  # by default "RGB:" for colours, or else "Point:"
+answer_prefix: "Answer:"
+nonsense: false
+penalty: null  # the distance of an answer that is no label; by default, beyond any two concepts

@@ -1,0 +1,83 @@
+"""A transformers model that the caller has already loaded."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from grounding.digests import digest
+from grounding.models.causal import Causal
+
+if TYPE_CHECKING:
+    from transformers import PreTrainedConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+    from grounding.models.causal_runner import CausalRunner
+
+
+@dataclass(frozen=True, init=False, eq=False)
+class InMemory(Causal):
+    """The model is never changed, and stays on its own device and in its own precision.
+
+    Its weights are hashed at each run, so answers from before more training are never reused.
+    """
+
+    def __init__(
+        self,
+        model: "PreTrainedModel",
+        tokenizer: "PreTrainedTokenizerBase",
+        *,
+        name: str = "in-memory",
+        chat: bool = False,
+        system: str | None = None,
+        chunk_tokens: int = 4096,
+    ) -> None:
+        precision: Any = str(model.dtype).removeprefix("torch.")
+        super().__init__(
+            name=name, precision=precision, chat=chat, system=system, chunk_tokens=chunk_tokens
+        )
+        vars(self).update(_model=model, _tokenizer=tokenizer)
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    @property
+    def can_be_copied(self) -> bool:
+        return False
+
+    @property
+    def tokenizer(self) -> "PreTrainedTokenizerBase":
+        tokenizer: PreTrainedTokenizerBase = vars(self)["_tokenizer"]
+        return tokenizer
+
+    @property
+    def architecture(self) -> "PreTrainedConfig":
+        config: PreTrainedConfig = vars(self)["_model"].config
+        return config
+
+    def identity(self) -> dict[str, Any] | None:
+        import torch
+
+        model, tokenizer = vars(self)["_model"], self.tokenizer
+        tensors = model.state_dict()
+        if not tokenizer.is_fast or any(t.is_meta or t.is_quantized for t in tensors.values()):
+            return None  # Its content cannot be named, so nothing is cached.
+        weights = hashlib.sha256()
+        for name, tensor in tensors.items():
+            weights.update(name.encode())
+            weights.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
+        ends = [tokenizer.eos_token_id, getattr(model.generation_config, "eos_token_id", None)]
+        content = [weights.hexdigest(), model.config.to_json_string(), ends]
+        content.append(tokenizer.backend_tokenizer.to_str())
+        return {"kind": "causal", "revision": digest(content), "precision": self.precision}
+
+    def load(self, device: str) -> dict[str, Any]:
+        from grounding.engine.kernels import sharing_weights
+        from grounding.models.causal_runner import CausalRunner
+
+        runner = CausalRunner(sharing_weights(vars(self)["_model"]), self.tokenizer)
+        vars(self)["_loaded"] = runner
+        return runner.facts
+
+    def _runner(self) -> "CausalRunner":
+        runner: CausalRunner = vars(self)["_loaded"]
+        return runner

@@ -1,0 +1,1 @@
+"""Reading names and coordinates from a user's file: `cells`, then `layout`, then `points`."""

@@ -1,0 +1,62 @@
+"""What one cell holds."""
+
+import re
+from typing import Literal
+
+Kind = Literal["empty", "number", "hex", "vector", "text"]
+Decimal = Literal["point", "comma"]
+
+
+def _number_pattern(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{group}'’\u00a0\u202f][0-9]{{3}})+"
+    body = rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
+    return re.compile(rf"[-+−]?(?:{body})(?:[eE][-+]?[0-9]+)?")
+
+
+_NUMBER = {"point": _number_pattern(".", ","), "comma": _number_pattern(",", ".")}
+_HEX = re.compile(r"(?:#|0x)([0-9a-f]{6})|#([0-9a-f]{3})", re.IGNORECASE)
+_BARE_HEX = re.compile("[0-9a-f]{6}", re.IGNORECASE)
+_VECTOR = re.compile(r"(?:rgb)?[(\[](.+)[)\]]", re.IGNORECASE)
+
+
+def kind_of(cell: str) -> Kind:
+    if not cell:
+        return "empty"
+    if _NUMBER["point"].fullmatch(cell) or _NUMBER["comma"].fullmatch(cell):
+        return "number"
+    if _HEX.fullmatch(cell):
+        return "hex"
+    return "text" if read_vector(cell) is None else "vector"
+
+
+def is_value(cell: str) -> bool:
+    return kind_of(cell) not in ("empty", "text") or looks_like_bare_hex(cell)
+
+
+def looks_like_bare_hex(cell: str) -> bool:
+    """Letters and digits both: "facade" is a word, and "100000" a number."""
+    return bool(_BARE_HEX.fullmatch(cell)) and not cell.isalpha() and not cell.isdigit()
+
+
+def read_number(cell: str, decimal: Decimal) -> float | None:
+    if not _NUMBER[decimal].fullmatch(cell):
+        return None
+    mark = "." if decimal == "point" else ","
+    plain = re.sub(rf"[^-+0-9eE{mark}]", "", cell.replace("−", "-"))
+    return float(plain.replace(",", "."))
+
+
+def read_hex(cell: str) -> tuple[float, ...] | None:
+    found = _HEX.fullmatch(f"#{cell}" if _BARE_HEX.fullmatch(cell) else cell)
+    if not found:
+        return None
+    digits = found[1] or "".join(2 * digit for digit in found[2])
+    return tuple(map(float, bytes.fromhex(digits)))
+
+
+def read_vector(cell: str) -> tuple[float, ...] | None:
+    if not (found := _VECTOR.fullmatch(cell)):
+        return None
+    numbers = [read_number(part, "point") for part in re.split(r"[,\s]+", found[1].strip())]
+    known = tuple(number for number in numbers if number is not None)
+    return known if len(known) == len(numbers) else None

@@ -1,0 +1,8 @@
+title: "One domain in its original, rotated and random worlds"
+shared: world_transform=original,rotated,random
+jobs:
+  - model=MODELS
+  - model=random_domain,nearest,best_constant
+output:
+  _target_: grounding.report.outputs.Scores
+  metrics: [top1, exact_top1, top3, in_domain, distance]
