@@ -1,9 +1,11 @@
 PYTHON ?= python3
 VENV ?= .venv
+PEERS ?= .venv-peers
 MODELS ?= gpt2
 OUT ?= results
 ARGS ?=
 
+comma := ,
 BIN := $(VENV)/bin
 SWEEPS := $(basename $(notdir $(wildcard multirun/*.yaml)))
 
@@ -50,4 +52,12 @@ test: install ## Run ruff, mypy and pytest
 test-cluster: install ## Run the tests that need Slurm or llama-server
 	$(BIN)/pytest -m cluster $(ARGS)
 
-comma := ,
+bench: install $(PEERS)/.installed ## Time this project beside generate, lm-evaluation-harness and llama.cpp
+	$(BIN)/python -m benchmarks.speed $(PEERS) $(ARGS)
+
+$(PEERS)/.installed: benchmarks/peers/requirements.txt constraints.txt
+	$(PYTHON) -m venv $(PEERS)
+	CMAKE_ARGS=-DGGML_NATIVE=ON $(PEERS)/bin/python -m pip install --quiet \
+		--no-binary llama-cpp-python -r benchmarks/peers/requirements.txt \
+		$$(grep -E '^(torch|transformers)==' constraints.txt)
+	@touch $@

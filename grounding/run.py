@@ -11,6 +11,9 @@ from grounding.cli.locations import shipped_folder
 
 
 def main() -> None:
+    if sys.platform == "linux":
+        # torch then asks for huge pages, which spares the key-value store most page faults.
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     if "RANK" in os.environ and int(os.environ.get("WORLD_SIZE", "1")) > 1:
         run_as_rank()
     else:

@@ -132,7 +132,9 @@ def _anchored_examples(domain: PointDomain, pool: Sequence[Item], seed: str) -> 
     in_random_order = shuffled(pool, seed, "examples", name=_item_id)
     # A name with several points comes last, since showing one bars the others as queries.
     uses = Counter(item.label for item in domain.items)
-    ordered = sorted(in_random_order, key=lambda i: (rank.get(i.label, len(rank)), uses[i.label] > 1))
+    ordered = sorted(
+        in_random_order, key=lambda i: (rank.get(i.label, len(rank)), uses[i.label] > 1)
+    )
     return ordered[: domain.examples_drawn]
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from grounding.spreadsheets.delimited import is_comment, read_delimited
 from grounding.spreadsheets.records import read_json
 from grounding.spreadsheets.sheet import MAX_BYTES, MAX_ROWS, Row, Sheet, Unreadable
+from grounding.spreadsheets.values import is_value
 
 
 def read_sheet(
@@ -43,7 +44,9 @@ def read_sheet(
 def _decode(data: bytes, encoding: str | None) -> tuple[str, str, bool]:
     """The text, its encoding, and whether that is a guess."""
     try:
-        return data.decode(encoding or "utf-8").lstrip("\ufeff"), encoding or "utf-8", False
+        # UTF-16 without its mark can be valid UTF-8, with a zero after each letter.
+        if encoding or b"\0" not in data:
+            return data.decode(encoding or "utf-8").lstrip("\ufeff"), encoding or "utf-8", False
     except LookupError:
         raise Unreadable(f"there is no encoding {encoding!r}. Try utf-8 or cp1252.") from None
     except UnicodeError as error:
@@ -89,10 +92,13 @@ def _read_workbook(data: bytes, name: str | None) -> Sheet:
         raise
     except Exception:  # A damaged workbook fails in zipfile, in the XML parser or in openpyxl.
         raise Unreadable("it is not an xlsx workbook. Save it again as xlsx, or as CSV.") from None
-    filled = [title for title, rows in sheets.items() if rows]
+    # A sheet with no number on it is a note, not a rival table.
+    filled = [t for t, rows in sheets.items() if any(is_value(c) for r in rows for c in r.cells)]
     if len(filled) != 1:
         titles = ", ".join(filled or book.sheetnames)
-        problem = "several sheets hold data" if filled else "the sheet is missing or empty"
+        problem = (
+            "several sheets hold data" if filled else "the sheet is missing, or holds no numbers"
+        )
         raise Unreadable(f"{problem}. Set domain.sheet to one of: {titles}.")
     kept = [row for row in sheets[filled[0]] if not is_comment(row.cells)]
     comments = [row.number for row in sheets[filled[0]] if is_comment(row.cells)]

@@ -121,7 +121,9 @@ def _read_column(
     return values
 
 
-def _account(sheet: Sheet, layout: Layout, decimal: Decimal, dimensions: int, repeats: Sequence[str]) -> str:
+def _account(
+    sheet: Sheet, layout: Layout, decimal: Decimal, dimensions: int, repeats: Sequence[str]
+) -> str:
     def listed(things: Sequence[object]) -> str:
         more = f" and {len(things) - 8} more" if len(things) > 8 else ""
         return ", ".join(map(str, things[:8])) + more

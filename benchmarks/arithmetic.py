@@ -1,0 +1,70 @@
+"""The arithmetic that a run cannot avoid, and the rate at which this machine can do any."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from grounding.results.folder import Run
+
+
+def necessary_flop(run: Run, tokenizer: Any, config: Any) -> float:
+    """Matrix products for each distinct token in its context, once. The last layer needs only
+    keys and values, and the output layer nothing, where no token is predicted."""
+    width, layers = config.hidden_size, config.num_hidden_layers
+    key_width = width * getattr(config, "num_key_value_heads", config.num_attention_heads)
+    key_width //= config.num_attention_heads
+    mlp = 8 * width if config.model_type == "gpt2" else 3 * config.intermediate_size
+    storing = 2 * width * 2 * key_width
+    remaining = 2 * width * (2 * width + mlp)
+    prefixes = {prompt["id"]: prompt["prefix"] for prompt in run.prompts}
+    nodes: dict[tuple[int, int], int] = {}
+    depths: list[int] = []
+    predicting: set[int] = set()
+
+    def step(parent: int, token: int) -> int:
+        if (parent, token) not in nodes:
+            nodes[parent, token] = len(depths)
+            depths.append(depths[parent] + 1 if parent >= 0 else 1)
+        return nodes[parent, token]
+
+    for item in run.items:
+        end = -1
+        for token in tokenizer.encode(prefixes[item["prompt"]] + item["query"]):
+            end = step(end, token)
+        predicting.add(end)
+        for answer in item["answers"]:
+            node = end
+            for token in tokenizer.encode(answer["raw"])[:-1]:
+                node = step(node, token)
+                predicting.add(node)
+    total = len(predicting) * 2.0 * width * config.vocab_size
+    for node, depth in enumerate(depths):
+        whole_layers = layers if node in predicting else layers - 1
+        total += layers * storing + whole_layers * (remaining + 4 * width * depth)
+    return total
+
+
+def matrix_rate() -> float:
+    """FLOP/s of the best float32 kernel on its best shape, each held for half a second."""
+    import torch
+
+    from grounding.engine import kernels
+
+    def rate(product: Callable[[], object], flop: int) -> float:
+        product()
+        start, count = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < 0.5:
+            product()
+            count += 1
+        return count * flop / elapsed
+
+    rates = []
+    with torch.inference_mode():
+        for rows, inner, columns in [(768, 768, 3072), (768, 3072, 768), (2048, 2048, 2048)]:
+            left, layer = torch.randn(rows, inner), torch.nn.Linear(inner, columns, bias=False)
+            products: list[Callable[[], object]] = [partial(layer, left)]
+            if kernels.can_pack(torch.float32):
+                products.append(partial(kernels.PackedLinear(layer), left))
+            rates += [rate(product, 2 * rows * inner * columns) for product in products]
+    return max(rates)

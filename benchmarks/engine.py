@@ -1,0 +1,90 @@
+"""Where the engine's time goes, what bfloat16 changes, and whether GPT-2 XL's shape runs."""
+
+import argparse
+import os
+import resource
+import tempfile
+import time
+
+from benchmarks.measuring import hardware, print_table
+from grounding.api import Causal, Greedy, InMemory, evaluate
+
+GPT2 = "openai-community/gpt2"
+
+
+def profile(out: str) -> None:
+    """Greedy colours on gpt2, by operator."""
+    import torch
+
+    model = Causal(name=GPT2)
+    evaluate(model, decoding=Greedy(), limit=1, seed=1, out=out)
+    with torch.profiler.profile() as profiler:
+        seconds = evaluate(model, decoding=Greedy(), out=out).facts["inference_seconds"]
+    spent = {event.key: event.self_cpu_time_total / 1e6 for event in profiler.key_averages()}
+    top = sorted(spent.items(), key=lambda pair: -pair[1])[:6]
+    top.append(("all else, Python included", seconds - sum(s for _, s in top)))
+    print_table(["operator", "s", "share"], ([name, s, f"{s / seconds:.1%}"] for name, s in top))
+
+
+def precision(out: str) -> None:
+    """The default colour job on gpt2, in each precision."""
+    exact = evaluate(Causal(name=GPT2), out=out)
+    rows = []
+    for run in (exact, evaluate(Causal(name=GPT2, precision="bfloat16"), out=out)):
+        gaps, same = [], 0
+        for item, reference in zip(run.items, exact.items, strict=True):
+            known = {answer["raw"]: answer["logprob"] for answer in reference["answers"]}
+            gaps += [
+                abs(a["logprob"] - known[a["raw"]]) for a in item["answers"] if a["raw"] in known
+            ]
+            same += item["answers"][0]["text"] == reference["answers"][0]["text"]
+        scores = [run.metrics[key]["value"] for key in ("top1", "in_domain", "distance")]
+        changes = [f"{same / len(run.items):.0%}", sum(gaps) / len(gaps), max(gaps)]
+        name = run.config["model"]["precision"]
+        rows.append([name, run.facts["inference_seconds"], *scores, *changes])
+    columns = ["precision", "s", "top1", "in_domain", "distance", "same best answer"]
+    print_table([*columns, "mean change in logprob", "largest"], rows)
+
+
+def xl(out: str) -> None:
+    """GPT-2 XL's shape with random weights, which have no score: memory and agreement only."""
+    import torch
+    from transformers import AutoTokenizer, GPT2Config, GPT2LMHeadModel
+
+    torch.manual_seed(0)
+    model = GPT2LMHeadModel(GPT2Config(n_embd=1600, n_layer=48, n_head=25)).eval()
+    tokenizer = AutoTokenizer.from_pretrained(GPT2)
+    run = evaluate(InMemory(model, tokenizer), decoding=Greedy(max_tokens=1), limit=16, out=out)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    item, start = run.items[0], time.perf_counter()
+    with torch.inference_mode():
+        tokens = torch.tensor([tokenizer.encode(run.prompts[0]["prefix"] + item["query"])])
+        plain = float(model(tokens, logits_to_keep=1).logits.log_softmax(-1).max())
+    print_table(
+        ["queries", "s", "s for one plain pass", "peak MB", "logprob gap to that pass"],
+        [
+            [
+                16,
+                run.facts["inference_seconds"],
+                time.perf_counter() - start,
+                peak,
+                abs(plain - item["answers"][0]["logprob"]),
+            ]
+        ],
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (profile, precision, xl)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=["profile", "precision"])
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    print(hardware())
+    for name in parser.parse_args().only:
+        print(f"\n{parts[name].__doc__}")
+        with tempfile.TemporaryDirectory() as out:
+            parts[name](out)
+
+
+if __name__ == "__main__":
+    main()
