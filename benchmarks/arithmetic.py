@@ -38,7 +38,7 @@ def necessary_flop(run: Run, tokenizer: Any, config: Any) -> float:
             for token in tokenizer.encode(answer["raw"])[:-1]:
                 node = step(node, token)
                 predicting.add(node)
-    total = len(predicting) * 2.0 * width * config.vocab_size
+    total: float = len(predicting) * 2.0 * width * config.vocab_size
     for node, depth in enumerate(depths):
         whole_layers = layers if node in predicting else layers - 1
         total += layers * storing + whole_layers * (remaining + 4 * width * depth)

@@ -4,9 +4,10 @@ import argparse
 import random
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.measuring import grounding, hardware, print_table, timed
+from benchmarks.measuring import Finished, grounding, hardware, print_table, timed
 from grounding.cli.locations import shipped_folder
 from grounding.results.folder import finished_runs
 
@@ -19,7 +20,7 @@ def startup(scratch: Path) -> None:
     """Each command against importing torch and GPT-2. The best of three counts."""
     job = ["limit=8", f"out={scratch}", "wandb.mode=offline"]
     grounding(*job)
-    commands = {
+    commands: dict[str, Callable[[], Finished]] = {
         "import torch and GPT-2": lambda: timed(
             [sys.executable, "-c", "import torch; from transformers import GPT2LMHeadModel"]
         ),

@@ -1,4 +1,4 @@
-"""grounding beside `generate`, lm-evaluation-harness and llama.cpp, on the same prompts and threads.
+"""grounding beside `generate`, lm-evaluation-harness and llama.cpp, on equal prompts and threads.
 
 A peer is timed on a sample of the queries, and its time is scaled to the whole job with its prefix
 counted once. Its setting is the fastest of those tried on greedy colours.

@@ -103,7 +103,7 @@ def _product(axes: Axes) -> list[Job]:
 
 
 def _open_all(names: Iterable[str]) -> dict[str, SweepFile]:
-    files = {}
+    files: dict[str, SweepFile] = {}
     for name in names:
         folder = shipped_folder("multirun")
         path = Path(name) if name.endswith((".yaml", ".yml")) else folder / f"{name}.yaml"

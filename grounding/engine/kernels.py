@@ -63,7 +63,7 @@ def has_fast_bfloat16() -> bool:
 
 
 def can_pack(dtype: torch.dtype) -> bool:
-    if not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+    if not torch.backends.mkldnn.is_available():
         return False
     if dtype == torch.bfloat16:
         return bool(_onednn._is_mkldnn_bf16_supported())

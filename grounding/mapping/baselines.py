@@ -73,7 +73,7 @@ class Nearest(Baseline):
         guesses = []
         for query in prompt.queries:
             gaps = np.square(known - position(query.world)).sum(axis=1)
-            tied = [shots[i] for i in np.flatnonzero(gaps <= gaps.min() * (1 + 1e-9))]
+            tied = [shots[i] for i in np.flatnonzero(gaps <= gaps.min() * (1 + 1e-9)).tolist()]
             if len(tied) > 1:
                 # By name and not by place, so that a rotation breaks the tie in the same way.
                 tied = shuffled(tied, seed, prompt.draw, query.item.unit, name=lambda s: s.item.id)

@@ -75,10 +75,10 @@ class Permuted(WorldTransform):
                 "The only permutation of a pair is a reflection. "
                 "With domain.pairs=true, use world_transform=rotated or random."
             )
-        for attempt in itertools.count():
-            takes = shuffled(domain.concepts, seed, "labels", attempt)
-            if quarters := _quarter_turns(domain, dict(zip(domain.concepts, takes, strict=True))):
-                break
+        labels = domain.concepts
+        orders = (shuffled(labels, seed, "labels", attempt) for attempt in itertools.count())
+        turns = (_quarter_turns(domain, dict(zip(labels, order, strict=True))) for order in orders)
+        quarters = next(filter(None, turns))
         return {"0": {item: turn(item.world, quarters[item.label]) for item in domain.items}}
 
 

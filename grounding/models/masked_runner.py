@@ -53,8 +53,8 @@ def fine_tuned(
     for question, label, after in examples:
         pieces = tokenizer.encode(f" {label}", add_special_tokens=False)
         rows.append(tokenizer.encode(f"{question} {tokenizer.mask_token * len(pieces)}{after}"))
-        places = [i for i, token in enumerate(rows[-1]) if token == tokenizer.mask_token_id]
-        targets.append(dict(zip(places[-len(pieces) :], pieces, strict=True)))
+        masks = [i for i, token in enumerate(rows[-1]) if token == tokenizer.mask_token_id]
+        targets.append(dict(zip(masks[-len(pieces) :], pieces, strict=True)))
     tuned = copy.deepcopy(model).train()
     optimiser = torch.optim.AdamW(tuned.parameters(), lr=learning_rate, fused=True)
     with torch.random.fork_rng(devices=[model.device] if model.device.type == "cuda" else []):
@@ -67,7 +67,7 @@ def fine_tuned(
                 gold = [piece for i in batch for piece in targets[i].values()]
                 logits = _logits_at(tuned, tokenizer, [rows[i] for i in batch], places)
                 loss = torch.nn.functional.cross_entropy(logits, logits.new_tensor(gold).long())
-                loss.backward()  # type: ignore[no-untyped-call]
+                loss.backward()
                 optimiser.step()
                 optimiser.zero_grad()
     return tuned.eval()

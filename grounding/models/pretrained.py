@@ -80,8 +80,8 @@ def unload() -> None:
 def _open(checkpoint: Checkpoint) -> tuple["PreTrainedTokenizerBase", "PreTrainedConfig"]:
     import transformers
 
-    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     options: dict[str, Any] = {"revision": checkpoint.commit, "trust_remote_code": False}
     with explaining_failure(checkpoint.source):
         config = transformers.AutoConfig.from_pretrained(checkpoint.source, **options)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -50,7 +51,7 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
     marked = [label for label in _LANDMARKS if label in truth] or list(truth)[:6]
     figure = Figure(figsize=(4.2 * len(panels), 4.2), layout="constrained")
     for index, (name, items) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(
+        axes: Any = figure.add_subplot(
             1, len(panels), index, projection="3d" if dimensions == 3 else None
         )
         items = items[:5000]
@@ -68,7 +69,7 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
             axes.set(
                 **dict(zip(("xlabel", "ylabel", "zlabel"), runs[0].facts["axes"], strict=True))
             )
-            axes.set_box_aspect(None, zoom=0.85)  # type: ignore[call-arg]
+            axes.set_box_aspect(None, zoom=0.85)
     return figure
 
 

@@ -84,7 +84,7 @@ def _read_workbook(data: bytes, name: str | None) -> Sheet:
             sheets = {}
             for page in book.worksheets:
                 if name in (None, page.title):
-                    page.reset_dimensions()  # type: ignore[attr-defined]  # Some writers get them wrong.
+                    page.reset_dimensions()  # Some writers get them wrong.
                     lines = enumerate(page.iter_rows(values_only=True), 1)
                     rows = (Row(number, list(map(_as_text, line))) for number, line in lines)
                     sheets[page.title] = [row for row in rows if any(row.cells)]

@@ -62,7 +62,7 @@ def _read_names(column: Column, places: Sequence[str]) -> tuple[list[str], list[
         if names[first] != name:
             raise Unreadable(
                 f"{places[first]} ({names[first]!r}) and {places[index]} ({name!r}) differ only in "
-                "case or closing punctuation, which answers ignore. Rename one, or spell them alike."
+                "case or closing punctuation, which answers ignore. Rename one of them."
             )
         if first != index:
             repeats.append(f"{name!r} on {places[first]} and {places[index]}")

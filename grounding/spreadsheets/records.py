@@ -88,7 +88,7 @@ def _from_records(form: str, unit: str, records: list[tuple[int, Any]]) -> Sheet
 
 
 def _flatten(record: dict[str, Any]) -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{name}": _as_text(inner) for name, inner in value.items()}

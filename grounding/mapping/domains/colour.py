@@ -1,6 +1,5 @@
 """Colour names in the RGB cube."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,7 +45,7 @@ class Colour(PointDomain):
 
     def plane_of_rotation(self, axis: str | None) -> NDArray[np.float64]:
         if axis == "grey":
-            return np.array([[1, -1, 0], [1, 1, -2]]) / [[math.sqrt(2)], [math.sqrt(6)]]
+            return np.array([np.divide([1, -1, 0], 2**0.5), np.divide([1, 1, -2], 6**0.5)])
         return super().plane_of_rotation(axis)
 
     def write(self, world: World) -> str:

@@ -1,0 +1,58 @@
+import logging
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+from grounding.results.tracking import QUIET_ENVIRONMENT
+from tests.support import Finished, build_tokenizer, tiny_model
+
+os.environ |= QUIET_ENVIRONMENT | {
+    "WANDB_MODE": "disabled",
+    "WANDB_BASE_URL": "http://127.0.0.1:9",
+    "OPENAI_BASE_URL": "http://127.0.0.1:9/v1",
+    "OMP_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+    "CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "0"),
+}
+for secret in ("WANDB_API_KEY", "OPENAI_API_KEY"):
+    os.environ.pop(secret, None)
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tokenizer():
+    return build_tokenizer()
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory, tokenizer):
+    """The folder of a GPT-2 with two layers and random weights."""
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    tiny_model("gpt2", len(tokenizer)).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """Runs a command in this process, which spares the seconds that importing torch takes."""
+    from grounding import run
+    from grounding.cli.failures import exit_status
+
+    monkeypatch.chdir(tmp_path)
+    logger = logging.getLogger("grounding")
+
+    def call(*arguments, main=run.main):
+        monkeypatch.setattr(sys, "argv", ["grounding", *map(str, arguments)])
+        logger.handlers.clear()
+        capfd.readouterr()
+        status = exit_status(main)
+        logger.handlers.clear()
+        logger.propagate = True
+        return Finished(status, *capfd.readouterr(), tmp_path / "results")
+
+    return call

@@ -1,0 +1,2 @@
+_target_: tests.own.options.SameInitial
+letters: 1

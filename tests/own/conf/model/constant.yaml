@@ -1,0 +1,2 @@
+_target_: tests.own.options.Constant
+says: mars
