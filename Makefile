@@ -41,7 +41,7 @@ publish: install ## Send the finished runs in OUT to W&B
 	$(BIN)/python -m grounding.publish "$(OUT)" $(ARGS)
 
 dashboard: install ## Build the W&B workspace that compares models
-	$(BIN)/python -m grounding.dashboard $(ARGS)
+	$(BIN)/python -m grounding.dashboard "$(OUT)" $(ARGS)
 
 test: install ## Run ruff, mypy and pytest
 	$(BIN)/ruff check .

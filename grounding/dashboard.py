@@ -1,19 +1,24 @@
-"""`python -m grounding.dashboard --entity TEAM` builds the W&B workspace that compares models."""
+"""`python -m grounding.dashboard [OUT]` builds the W&B workspace that compares models."""
 
 import argparse
 import sys
+from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from grounding.cli.failures import exit_status
 from grounding.errors import GroundingError, first_line, require
-from grounding.results.tracking import is_logged_in, quieten
+from grounding.results.folder import Run, finished_runs
+from grounding.results.tracking import experiment_scores, is_logged_in, quieten
 
 METRICS = ("top1", "exact_top1", "top3", "in_domain", "distance")
-# Runs are grouped by all of these, since a bar that averaged over any would mean nothing.
-GROUPING = ("domain", "split", "world_transform", "model", "run_folder")
 
 
-def workspace(entity: str, project: str) -> Any:
+def workspace(entity: str, project: str, runs: Iterable[Run]) -> Any:
+    """A section for each experiment among `runs`, and then panels over all runs.
+
+    No panel groups runs, since that would average over different settings.
+    """
     quieten()
     try:
         import wandb_workspaces.reports.v2 as panels
@@ -21,48 +26,46 @@ def workspace(entity: str, project: str) -> Any:
     except ImportError:
         raise GroundingError('The dashboard needs an extra: pip install ".[dashboard]"') from None
 
-    def section(name: str, contents: list[Any]) -> Any:
-        return spaces.Section(name=name, panels=contents, is_open=True)
+    def bars(title: str, key: str, legend: str = "${run:displayName}") -> Any:
+        return panels.BarPlot(
+            title=title, metrics=[key], max_runs_to_show=100, legend_template=legend
+        )
 
     def scatter(title: str, x: Any, y: str, **options: Any) -> Any:
         return panels.ScatterPlot(title=title, x=x, y=panels.SummaryMetric(y), **options)
 
-    bars = [panels.BarPlot(title=key, metrics=[key], max_runs_to_show=100) for key in METRICS]
+    experiments: dict[str, dict[str, Any]] = {}
+    for run in runs:
+        own = experiments.setdefault(f"{run.titles['domain']}, {run.titles['split']}", {})
+        for key in experiment_scores(run):
+            *_, world, metric = key.split("/")
+            own[key] = bars(f"{metric}, {world} world", key, "${config:model}")
     size = panels.Config("parameters")
+    sections = {name: [own[key] for key in sorted(own)] for name, own in experiments.items()} | {
+        "Over model size": [scatter(key, size, key, log_x=True) for key in ("top1", "distance")],
+        "Against baselines": [
+            scatter(f"top1 against {key}", panels.SummaryMetric(key), "top1")
+            for key in ("best_baseline_top1", "chance")
+        ],
+        "All runs": [bars(key, key) for key in (*METRICS, "top1_low", "inference_seconds")],
+    }
     return spaces.Workspace(
         entity=entity,
         project=project,
         name="Models compared",
-        sections=[
-            section("Scores", bars),
-            section("Uncertainty", [panels.BarPlot(metrics=["top1_low", "top1", "top1_high"])]),
-            section(
-                "Over model size",
-                [scatter(key, size, key, log_x=True) for key in ("top1", "distance")],
-            ),
-            section(
-                "Against baselines",
-                [
-                    scatter(f"top1 against {key}", panels.SummaryMetric(key), "top1")
-                    for key in ("best_baseline_top1", "chance")
-                ],
-            ),
-            section("Cost", [panels.BarPlot(metrics=["inference_seconds"])]),
-        ],
-        runset_settings=spaces.RunsetSettings(
-            filters=[spaces.Summary("status") == "finished"],
-            groupby=[spaces.Config(key) for key in GROUPING],
-        ),
+        sections=[spaces.Section(name=k, panels=v, is_open=True) for k, v in sections.items()],
+        runset_settings=spaces.RunsetSettings(filters=[spaces.Summary("status") == "finished"]),
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m grounding.dashboard", description=__doc__)
+    parser.add_argument("out", nargs="?", type=Path, default="results", help="default: results")
     parser.add_argument("--entity", help="the W&B team or user; default: your default entity")
     parser.add_argument("--project", default="grounding")
     parser.add_argument("--dry-run", action="store_true", help="list the panels, and send nothing")
     arguments = parser.parse_args()
-    built = workspace(arguments.entity or "", arguments.project)
+    built = workspace(arguments.entity or "", arguments.project, finished_runs(arguments.out))
     if arguments.dry_run:
         for section in built.sections:
             print(f"{section.name}: {len(section.panels)} panels")

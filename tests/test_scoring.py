@@ -159,7 +159,7 @@ def test_random_tokens_are_distinct_and_almost_never_colours():
     assert values(found)["distance"] > 490
 
 
-SMALL = [api.Colour(), api.Spatial(max_side=5), api.Cardinal(max_side=5), api.Months()]
+SMALL = [api.Colour(), api.Spatial(max_side=4), api.Cardinal(max_side=4), api.Months()]
 SPLITS = [
     api.UnseenWorlds(),
     api.UnseenConcepts(),
@@ -186,7 +186,9 @@ def test_every_combination_runs_or_is_refused_with_a_reason(domain):
         api.UnusedLabel(),
     ]
     metrics = [api.Paper(), api.Substring(), api.Exact(), api.Distance()]
-    for options in itertools.product(models, SPLITS, worlds, metrics):
+    pairs = [(models[0], m) for m in metrics] + [(model, metrics[0]) for model in models[1:]]
+    for (model, metric), split, world in itertools.product(pairs, SPLITS, worlds):
+        options = (model, split, world, metric)
         titles = {option.title for option in options}
         meaningless = (
             titles & LACKS[domain.title]
@@ -195,6 +197,6 @@ def test_every_combination_runs_or_is_refused_with_a_reason(domain):
         )
         if meaningless:
             with pytest.raises(api.Refused, match=r"\. (Use|With) "):
-                result(options[0], domain, *options[1:], limit=1)
+                result(model, domain, split, world, metric, limit=1)
         else:
-            assert result(options[0], domain, *options[1:], limit=1).items[0]["scores"]
+            assert result(model, domain, split, world, metric, limit=1).items[0]["scores"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Override, Quote, QuotedString
+from hydra.errors import HydraException
 
 from grounding.cli.locations import shipped_folder
 from grounding.errors import GroundingError, require
@@ -41,11 +42,9 @@ def prepare_arguments(arguments: Sequence[str]) -> list[str]:
 
 
 def parse_override(text: str) -> Override:
-    from hydra.errors import OverrideParseException
-
     try:
         return OverridesParser.create().parse_override(text)
-    except OverrideParseException:
+    except HydraException:
         key, _, value = text.partition("=")
         # Hydra's grammar has no room for a path such as "my colours (2).csv" or "색상.csv".
         if value and not set(value) & set(",'\"") and re.fullmatch(r"\+*[\w.]+", key, re.ASCII):

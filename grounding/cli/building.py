@@ -53,7 +53,7 @@ def _convert(value: Any, expected: Any, path: str) -> Any:
         built = build(value, path)
         kinds = [k for k in typing.get_args(expected) or [expected] if inspect.isclass(k)]
         require(
-            expected is Any or not kinds or isinstance(built, tuple(kinds)),
+            Any in kinds or not kinds or isinstance(built, tuple(kinds)),
             f"{path} is a {type(built).__name__}, which must subclass "
             f"{' or '.join(f'{kind.__module__}.{kind.__name__}' for kind in kinds)}.",
         )

@@ -3,7 +3,7 @@
 import itertools
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ class SweepFile:
     title: str
     shared: str = ""
     jobs: tuple[str, ...] = ()
-    output: dict[str, Any] = field(default_factory=dict)
+    output: Any = None  # Built from its _target_; see report/outputs.py.
     includes: tuple[str, ...] = ()
 
 

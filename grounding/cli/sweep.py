@@ -8,7 +8,6 @@ from pathlib import Path
 
 from hydra.plugins.launcher import Launcher
 
-from grounding.cli.building import build
 from grounding.cli.failures import explain
 from grounding.cli.plan import Job, Plan, plan
 from grounding.digests import digest
@@ -110,8 +109,7 @@ def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) ->
             notes = [f"Overrides: {typed}."] if typed else []
             if failed := sum(isinstance(outcomes[job], GroundingError) for job in jobs):
                 notes.append(f"{failed} of this sweep's {len(jobs)} jobs failed.")
-            output = build(file.output, f"{name}.output")
-            paths = output.write(Sweep(name, file.title, runs, notes, out))
+            paths = file.output.write(Sweep(name, file.title, runs, notes, out))
             log.info("Wrote %s", ", ".join(map(str, paths)))
 
 

@@ -1,6 +1,7 @@
 """From the `devices` setting to the processes that answer."""
 
 import os
+import sys
 from collections.abc import Generator, Sequence
 
 from grounding.errors import require
@@ -26,6 +27,8 @@ def spread(
     gpus = 0 if devices == "cpu" else torch.cuda.device_count()
     count = process_count(devices, gpus, launched_ranks(), model.can_be_copied)
     if count == 1:
+        if launched_ranks() == 1 and (team := sys.modules.get("grounding.inference.team")):
+            team.disband()  # An earlier job's ranks would keep their cores and cards.
         return work(model, requests, all_queries(requests), "cuda:0" if gpus else "cpu")
     from grounding.inference.ranks import lead
 

@@ -16,6 +16,7 @@ from grounding.results.folder import Record, Run
 # A name with a dollar sign in it is text, not mathematics.
 _STYLE = {"text.parse_math": False, "font.size": 9, "axes.spines.top": False,
           "axes.spines.right": False}  # fmt: skip
+_LAST_DRAWABLE = "\u0530"  # matplotlib's own font has Latin, Greek and Cyrillic, but no CJK.
 _LANDMARKS = ("red", "dark red", "blue", "light blue", "green", "yellow")
 
 
@@ -49,6 +50,7 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
     truth = {item["gold"]: item for item in first}
     dimensions = min(3, len(first[0]["point"]))
     marked = [label for label in _LANDMARKS if label in truth] or list(truth)[:6]
+    marked = [label for label in marked if max(label) < _LAST_DRAWABLE]
     figure = Figure(figsize=(4.2 * len(panels), 4.2), layout="constrained")
     for index, (name, items) in enumerate(panels.items(), 1):
         axes: Any = figure.add_subplot(

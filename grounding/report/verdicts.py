@@ -101,7 +101,8 @@ def _verdict(run: Run, rotated: Run | None, random: Run | None, key: str, margin
         tests.append((ORDER, "rotated − random", [gap]))
     # To beat the best baseline is to beat each, so its p-value is the largest of theirs. To be
     # matched by one is a claim about any, so that p-value is corrected for their number.
-    differs = holm([max(gap.p_differs() for gap in gaps) for *_, gaps in tests])
+    deciding = (gaps if gaps[0].value > 0 else gaps[:1] for *_, gaps in tests)
+    differs = holm([max(gap.p_differs() for gap in gaps) for gaps in deciding])
     small = holm([min(holm([gap.p_below(margin) for gap in gaps])) for *_, gaps in tests])
     findings = [
         Finding(question, name, gaps[0], p, q, _reply(question, gaps[0].value, p, q))

@@ -103,7 +103,7 @@ class Tracker:
             group=self.group,
             job_type=config.get("study"),
             config=config,
-            dir=out,
+            dir=out.resolve(),  # W&B's service has a working folder of its own.
             mode=mode,
             resume="allow" if mode == "online" else None,
             reinit="create_new",
@@ -181,10 +181,20 @@ def _server() -> str:
     return os.environ.get("WANDB_BASE_URL", "https://api.wandb.ai")
 
 
+def experiment_scores(run: Run) -> dict[str, float]:
+    """Main scores under keys that name their experiment, so that a panel shows only its runs."""
+    where = "/".join(run.titles[key] for key in ("domain", "split", "world_transform"))
+    return {
+        f"{where}/{name}": interval["value"]
+        for name, interval in run.metrics.items()
+        if name in ("top1", "exact_top1", "distance") and interval["value"] is not None
+    }
+
+
 def _contents(run: Run) -> Record:
     import wandb
 
-    logged: Record = {"status": "finished", "error": ""}
+    logged: Record = {"status": "finished", "error": "", **experiment_scores(run)}
     for name, interval in run.metrics.items():
         ends = {name: interval["value"], f"{name}_low": interval["low"]}
         ends[f"{name}_high"] = interval["high"]

@@ -1,0 +1,123 @@
+"""The page in a real browser, and hostile text in every format."""
+
+import csv
+import io
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from grounding import api
+from grounding.report import __main__ as report
+from grounding.report.evidence import evidence
+from grounding.report.scores import score_table
+from grounding.report.table import Section, Table, as_csv, as_latex, as_markdown
+from tests.own.options import Constant
+
+HOSTILE = [
+    "</script><script>window.owned=1</script><img src=x onerror=window.owned=1>",
+    "=1+1",
+    "@sum(a1)",
+    r"\input{x} 100% a_b & $x^2$ #1 ~",
+    "[1] | **b** `c`",
+    "two\nlines",
+]
+TABLE = Table("<b>=", [Section.of_text("", ["-2+3"], [[text] for text in HOSTILE])], HOSTILE)
+
+
+def needs(*programs):
+    found = next(filter(None, map(shutil.which, programs)), None)
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {programs[0]}")
+    return found
+
+
+def test_a_spreadsheet_finds_no_formula():
+    cells = [row[0] for row in csv.reader(io.StringIO(as_csv(TABLE)))]
+    assert cells == ["'-2+3", HOSTILE[0], "'=1+1", "'@sum(a1)", *HOSTILE[3:]]
+
+
+def test_markdown_renders_as_the_same_text():
+    from html import unescape
+
+    from markdown_it import MarkdownIt
+
+    page = MarkdownIt().enable("table").render(as_markdown(TABLE))
+    cells = re.findall("<td>(.*?)</td>", page)
+    assert not any("<" in cell for cell in cells)
+    assert [unescape(cell) for cell in cells] == [text.replace("\n", "↵") for text in HOSTILE]
+
+
+def test_latex_compiles_and_shows_the_text(tmp_path):
+    latex, to_text = needs("pdflatex"), needs("pdftotext")
+    worlds = (api.Original(), api.Random())
+    runs = [
+        api.evaluate(Constant(HOSTILE[3]), world_transform=w, limit=9, out=tmp_path) for w in worlds
+    ]
+    tables = [
+        TABLE,
+        score_table("Table 2", runs, ["top1", "exact_top1"], "12"),
+        evidence("Tests", runs),
+    ]
+    body = "\\clearpage\n".join(map(as_latex, tables))
+    (tmp_path / "x.tex").write_text("OWNED")
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+        f"\n{body}\\end{{document}}"
+    )
+    subprocess.run(
+        [latex, "-halt-on-error", "paper.tex"], cwd=tmp_path, check=True, stdin=subprocess.DEVNULL
+    )
+    text = subprocess.check_output([to_text, tmp_path / "paper.pdf", "-"], text=True)
+    assert r"\input{x} 100%" in text
+    assert "OWNED" not in text
+    assert "Erratum" in text
+
+
+def test_the_page_in_chromium(tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    chromium = needs("chromium", "chromium-browser", "google-chrome")
+    for world in (api.Original(), api.Rotated(), api.Random()):
+        api.evaluate(api.NearestAnchor(), world_transform=world, out=tmp_path)
+    api.evaluate(Constant(HOSTILE[0]), api.Cardinal(), limit=2, out=tmp_path)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page, problems, requests = browser.new_page(offline=True), [], []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(api.write_report(tmp_path).as_uri())
+        assert "Uses the structure of the world" in page.text_content("#verdicts")
+        assert page.locator(".answer").first.text_content() == f"→ {HOSTILE[0]}"
+        assert page.locator(".grid .marker").count() == 16
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 500)")
+
+        page.select_option(
+            "#run", label="nearest_anchor, colour, unseen_concepts, original (limit=null)"
+        )
+        page.fill("#search", "dark blue")
+        page.select_option("#outcome", "right")
+        card = page.locator(".card", has=page.get_by_text("dark blue", exact=True))
+        assert (
+            card.locator(".swatch").first.get_attribute("style")
+            == "background-color: rgb(0, 0, 139);"
+        )
+        assert page.locator(".card").count() == page.locator(".card.right").count()
+        assert sum(int(n or 0) for n in page.locator("#confusion td").all_text_contents()) == 307
+        assert page.evaluate("window.owned") is None
+        assert not problems
+        assert len([url for url in requests if not url.startswith("data:")]) == 1
+
+
+def test_the_command_names_what_it_cannot_read(cli):
+    assert cli(main=report.main).fails_with("no finished run")
+    broken = cli("-m", "model=nearest", "limit=3", "seed=0,1").runs[0]
+    lines = (broken.path / "items.jsonl").read_text().splitlines(keepends=True)
+    (broken.path / "items.jsonl").write_text("".join(lines[:2]))
+    done = cli(main=report.main)
+    assert done.status == 0
+    assert (
+        f"{broken.path.name} is incomplete" in (done.folder / "report" / "index.html").read_text()
+    )

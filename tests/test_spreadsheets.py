@@ -1,0 +1,283 @@
+"""Files as people save them."""
+
+import csv
+import io
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grounding import api, run
+from grounding.report import __main__ as report
+from grounding.spreadsheets import cells
+from tests.support import ROOT
+
+POINTS = {"café": (1.5, -2), "dark red": (30, 4.25), "naïve": (0, 7), "plum": (5, 0.5)}
+ROWS = [[name, *point] for name, point in POINTS.items()]
+CLEAN = "name,x,y\n" + "".join(",".join(map(str, row)) + "\n" for row in ROWS)
+BODY = CLEAN.partition("\n")[2]
+RECORDS = [dict(zip(["name", "x", "y"], row, strict=True)) for row in ROWS]
+
+
+def numbered(text, heading):
+    header, *lines = text.splitlines()
+    return "\n".join([heading + header, *(f"{i},{line}" for i, line in enumerate(lines))])
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for title, rows in sheets.items():
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+FORMS = {
+    "clean.csv": CLEAN,
+    "tabs.tsv": CLEAN.replace(",", "\t"),
+    "semicolons.csv": CLEAN.replace(",", ";"),
+    "bars.txt": CLEAN.replace(",", " | "),
+    "spaces.txt": CLEAN.replace(",", "   "),
+    "spaces without header.txt": "My tastes, as of last May\n" + BODY.replace(",", " "),
+    "decimal commas.csv": "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "decimal commas.tsv": BODY.replace(",", "\t").replace(".", ","),
+    "quoted.csv": re.sub(r"[^,\n]+", lambda cell: f'"{cell[0].replace(".", ",")}"', CLEAN),
+    "windows.csv": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac.csv": CLEAN.replace("\n", "\r"),
+    "cp1252.csv": CLEAN.encode("cp1252"),
+    "utf16.txt": CLEAN.replace(",", "\t").encode("utf-16"),
+    "utf16 unmarked.csv": CLEAN.encode("utf-16-le"),
+    "title.csv": "Survey,2024,\nSecond wave,,\n,,\n" + CLEAN,
+    "no header.csv": BODY,
+    "numbered header.csv": ",0,1\n" + BODY,
+    "comments.csv": "# by me, 2024\n" + CLEAN.replace("plum", "# gone,1,2\nplum"),
+    "empty rows.csv": "\n" + CLEAN.replace("\n", ",\n,,,\n\n"),
+    "pandas index.csv": numbered(CLEAN, ","),
+    "id.csv": numbered(CLEAN, "ID,"),
+    "hash index.csv": numbered(CLEAN, "#,"),
+    "r index.csv": numbered(CLEAN, ""),
+    "bare index.csv": numbered(CLEAN, "").partition("\n")[2],
+    "notes.csv": CLEAN.replace("\n", ",some note\n"),
+    "minus sign.csv": CLEAN.replace("-", "−"),
+    "records.json": json.dumps(RECORDS),
+    "wrapped.json": json.dumps({"title": "t", "data": RECORDS}),
+    "object.json": json.dumps(POINTS),
+    "nested.json": json.dumps({name: {"x": x, "y": y} for name, x, y in ROWS}),
+    "rows.json": json.dumps(ROWS),
+    "columns.json": json.dumps(
+        {key: dict(enumerate(r[key] for r in RECORDS)) for key in RECORDS[0]}
+    ),
+    "lines.jsonl": "\n".join(map(json.dumps, RECORDS)) + "\n\n",
+    "book.xlsx": workbook(
+        Data=[["A title"], [], [None, "name", "x", "y"], *([None, *r] for r in ROWS)],
+        Notes=[["Hello"]],
+    ),
+}
+
+
+def table(folder, content, name="table.csv", **settings):
+    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return api.Table(path=folder / name, **settings)
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_form_gives_the_clean_result(tmp_path, name):
+    assert dict(table(tmp_path, FORMS[name], name).points()) == POINTS
+
+
+def test_the_run_says_what_it_read_and_what_it_passed_over(tmp_path):
+    account = table(
+        tmp_path, ("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252")
+    ).notes()[0]
+    facts = ["4 rows in 2 dimensions", "Names: column 2 (name)", "Not used: column 1 (id)"]
+    facts += ["Title: line 1", "Comments: line 2", "Header: line 3", "guess: if 'café'"]
+    for fact in facts:
+        assert fact in account
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "red,#F00\nlime,#00ff00\nnavy,0x000080",
+        "#ff0000 red\n#00ff00 lime\n#000080 navy",
+        "name,hex\nred,ff0000\nlime,00ff00\nnavy,000080",
+        "name,b,g,r\nred,0,0,255\nlime,0,255,0\nnavy,128,0,0",
+        "red_1,red,#f00,255,0,0\nlime,lime,#0f0,0,255,0\nnavy,navy,#000080,0,0,128",
+    ],
+)
+def test_colours(tmp_path, content):
+    domain = table(tmp_path, content)
+    assert dict(domain.points()) == {"red": (255, 0, 0), "lime": (0, 255, 0), "navy": (0, 0, 128)}
+    assert domain.question((0.0, 0.0, 128.0)) == "RGB: (0, 0, 128)\nAnswer:"
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "remedy"),
+    [
+        (CLEAN.replace("1.5", ""), r"line 2 has nothing in column 2 \(x\)", None),
+        (BODY.replace("1.5", "n/a"), "column 2 where|line 1 has 'n/a'", None),
+        (CLEAN.replace("30", "NaN"), "line 3 has 'NaN'", None),
+        (CLEAN.replace("30", "1e999"), "line 3 has '1e999'", None),
+        (CLEAN.replace(",", "\t").replace("30", "about 30"), "line 3 has 'about 30'", None),
+        (CLEAN.replace("plum", ""), "line 5 has no name", None),
+        (CLEAN.replace("plum", "Café"), "line 2 .* and line 5 .* only in case", None),
+        (CLEAN.replace("plum", "plum, ripe"), "line 5 has 4 cells", None),
+        (CLEAN.replace("plum", '"plum'), "line 5 has a stray or unclosed quot", None),
+        (CLEAN + "Total,36.5,9.75", "line 6 .* summary", None),
+        (CLEAN + "The end", "line 6 has nothing", None),
+        ("a;1,5\nb;2.5\nc;3", "mixes decimal points", None),
+        ('{"a": 1, "b": 2, "a": 3}', "'a' occurs twice", None),
+        ('{"a": 1,\n"b": }', "line 2 is not valid JSON", None),
+        ("name,x\na,1\n", "needs 3 or more", None),
+        ("", "Each row needs both", None),
+        (b"PK\x03\x04 torn", "not an xlsx workbook", None),
+        ("a;1,234\nb;2,000\nc;3", "1,234 on line 1 could be", {"decimal": "comma"}),
+        ("a 1,5\nb 2,5\nc 3,5", "domain.separator", {"separator": "space"}),
+        ("en,fr,x\na,b,1\nc,d,2\ne,f,4", r"column 1 \(en\) or column 2", {"label": "fr"}),
+        (
+            "name,hex,size\na,#f00,1\nb,#0f0,5\nc,#00f,2",
+            "domain.coordinates",
+            {"coordinates": "hex"},
+        ),
+        ("rank,name,x\n1,a,7\n2,b,5\n3,c,2", "domain.coordinates", {"coordinates": (3,)}),
+        ("name,2020,2021\na,1,7\nb,2,5\nc,4,2", "domain.header", {"header": True}),
+        (workbook(A=ROWS, B=ROWS), "domain.sheet to one of: A, B", {"sheet": "B"}),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_doubtful_file_names_its_place_and_remedy(tmp_path, content, message, remedy):
+    with pytest.raises(api.GroundingError, match=message):
+        table(tmp_path, content, "table.txt").points()
+    if remedy:
+        assert len(table(tmp_path, content, "table.txt", **remedy).points()) >= 3
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(cells.MAX_BYTES + 1)
+    monkeypatch.setattr(Path, "read_bytes", None)
+    with pytest.raises(api.GroundingError, match="larger than 100 MB"):
+        api.Table(path=tmp_path / "huge.csv").points()
+
+
+PIECES = [*'ab,;\t \n"#.-[]{}:|1230é', "#f00", "1e9", "name", "null", "\r\n", "\0", "\\ud800"]
+SEEDS = [f if isinstance(f, bytes) else f.encode() for f in FORMS.values()]
+
+
+@st.composite
+def damaged(draw):
+    data = bytearray(draw(st.sampled_from(SEEDS)))
+    for _ in range(draw(st.integers(1, 4))):
+        at = draw(st.integers(0, len(data)))
+        data[at : at + draw(st.integers(0, 6))] = draw(st.sampled_from(["", *PIECES])).encode()
+    return bytes(data)
+
+
+JSON = st.recursive(
+    st.none() | st.floats() | st.integers() | st.sampled_from(PIECES),
+    lambda inner: (
+        st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(PIECES), inner, max_size=4)
+    ),
+)
+
+
+@settings(max_examples=int(os.environ.get("FUZZ_EXAMPLES", "500")))
+@given(
+    content=st.binary()
+    | damaged()
+    | st.lists(st.sampled_from(PIECES)).map("".join)
+    | JSON.map(json.dumps),
+    name=st.sampled_from(["a.csv", "a.txt", "a.json"]),
+)
+def test_any_bytes_give_a_table_or_a_clear_error(tmp_path_factory, content, name):
+    domain = table(tmp_path_factory.getbasetemp(), content, name)
+    try:
+        outcome = len(domain.items)
+    except api.GroundingError as error:
+        outcome = str(error)
+    assert outcome >= 3 if isinstance(outcome, int) else outcome.startswith("Cannot read")
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3, 12])
+def test_the_whole_experiment_runs_in_any_number_of_dimensions(tmp_path, dimensions):
+    points = {
+        f"색 {i}": [(i * (k + 3) ** 2 % 89) / 10 for k in range(dimensions)] for i in range(80)
+    }
+    domain = table(tmp_path, json.dumps(points), "points.json")
+    for split in (api.UnseenConcepts(), api.Subspace()):
+        original, rotated, shuffled = (
+            api.evaluate(api.Nearest(), domain, split=split, world_transform=world, out=tmp_path)
+            for world in (api.Original(), api.Rotated(), api.Random())
+        )
+        assert rotated.metrics["distance"]["value"] == pytest.approx(
+            original.metrics["distance"]["value"]
+        )
+        assert {i["world"] for i in shuffled.items} != {i["world"] for i in original.items}
+    assert (
+        max(domain.distance(a, b) for a in points.values() for b in points.values())
+        < domain.out_of_domain_distance
+    )
+    assert (
+        api.Causal(name="openai-community/gpt2")
+        .tokenizer(original.prompts[0]["prefix"], return_length=True)
+        .length[0]
+        < 1024
+    )
+    assert "The worlds of table" in api.write_report(tmp_path).read_text()
+
+
+def test_a_repeated_name_keeps_its_points_and_never_leaks(tmp_path):
+    domain = table(tmp_path, "a,1\nb,2\nb,3\nc,4\nc,5\nd,6\nd,7\ne,9", shots=4)
+    found = api.evaluate(api.Nearest(), domain, prompts=5, out=tmp_path)
+    assert len(domain.items) == 8
+    assert "'b' on line 2 and line 3" in domain.notes()[0]
+    shown = {p["id"]: {shot["label"] for shot in p["shots"]} for p in found.prompts}
+    assert not any(item["gold"] in shown[item["prompt"]] for item in found.items)
+
+
+def test_a_path_needs_no_quotes_and_an_edited_file_is_a_new_run(cli, tmp_path):
+    job = ["domain=table", "domain.path=내 표 (2).csv", "model=nearest"]
+    table(tmp_path, CLEAN, "내 표 (2).csv")
+    assert "4 rows in 2 dimensions" in cli(*job).out
+    table(tmp_path, CLEAN.replace("30", "31"), "내 표 (2).csv")
+    assert len(cli(*job).runs) == 2
+
+
+def test_the_tutorial(cli, tiny, tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    text = (ROOT / "docs" / "tutorial.md").read_text().replace("\\\n", " ")
+    commands = re.findall(r"^python -m (grounding\.\w+)(.*)", text, re.MULTILINE)
+    assert len(commands) >= 3
+    for module, arguments in commands:
+        # A tiny model stands in for each real one.
+        arguments = re.sub(r"model=(gpt2|smollm2)\S*", f"model=hf model.name={tiny}", arguments)
+        main = {"grounding.run": run.main, "grounding.report": report.main}[module]
+        done = cli(*shlex.split(arguments), main=main)
+        assert done.status == 0, done.err
+    assert "soy sauce" in (done.folder / "report" / "index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "count"),
+    [("wikipedia.csv", 865), ("xkcd_rgb.txt", 949), ("css-color-names.json", 148)],
+)
+def test_published_colour_lists(name, count):
+    path = Path(os.environ.get("GROUNDING_DATA", "/nonexistent")) / "colour_lists" / name
+    if not path.exists():
+        pytest.skip("needs GROUNDING_DATA")
+    text = path.read_text("utf-8")
+    if name.endswith(".csv"):
+        expected = [(row[1], tuple(map(int, row[3:]))) for row in csv.reader(text.splitlines())]
+    else:
+        pairs = re.findall(r'^\s*"?([^\t"\n]+)(?:": "|\t)#(\w{6})', text, re.MULTILINE)
+        expected = [(label, tuple(bytes.fromhex(code))) for label, code in pairs]
+    assert len(expected) == count
+    assert api.Table(path=path).points() == sorted(expected)
