@@ -27,10 +27,10 @@ def profile(out: str) -> None:
 
 
 def precision(out: str) -> None:
-    """The default colour job on gpt2, in each precision."""
-    exact = evaluate(Causal(name=GPT2), out=out)
+    """100 queries of the default colour job on gpt2, in each precision."""
+    exact = evaluate(Causal(name=GPT2), limit=100, out=out)
     rows = []
-    for run in (exact, evaluate(Causal(name=GPT2, precision="bfloat16"), out=out)):
+    for run in (exact, evaluate(Causal(name=GPT2, precision="bfloat16"), limit=100, out=out)):
         gaps, same = [], 0
         for item, reference in zip(run.items, exact.items, strict=True):
             known = {answer["raw"]: answer["logprob"] for answer in reference["answers"]}

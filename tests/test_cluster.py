@@ -48,7 +48,7 @@ def llama_server(tmp_path):
             return False
 
     options = f"--host 127.0.0.1 --port {port} --parallel 4 --threads 1 --min-p 0 --top-k 0"
-    options += " --chat-template chatml --offline"
+    options += " --ctx-size 4096 --chat-template chatml --offline"
     with (tmp_path / "server.log").open("w") as log:
         server = subprocess.Popen(
             [program, "-m", weights, *options.split()], stdout=log, stderr=log

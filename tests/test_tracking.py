@@ -55,7 +55,8 @@ def test_runs_hold_their_config_metrics_and_status_and_resume_adds_none(cli, tin
     logged = {run["state"]: run for run in read_back(first.folder)}
     assert logged.keys() == {"finished", "failed"}
     assert "no config.json" in logged["failed"]["summary"]["error"]
-    assert group_of(logged["finished"]) == group_of(logged["failed"]) != ""
+    group = group_of(logged["failed"])
+    assert group_of(logged["finished"]) == group != ""
     config, summary = logged["finished"]["config"], logged["finished"]["summary"]
     assert (config["domain"], config["domain_shots"], config["limit"]) == ("colour", 8, 3)
     assert not any(isinstance(value, dict) or "." in key for key, value in config.items())
@@ -78,7 +79,7 @@ def test_runs_hold_their_config_metrics_and_status_and_resume_adds_none(cli, tin
     resumed = read_back(cli(*sweep, "wandb.mode=offline").folder)
     assert [run["state"] for run in resumed] == ["finished", "finished"]
     assert {run["run_id"] for run in resumed} == {run["run_id"] for run in logged.values()}
-    assert {group_of(run) for run in resumed} == {group_of(logged["failed"])}
+    assert {group_of(run) for run in resumed} == {group}
 
 
 def test_folders_are_published_later_and_only_once(cli):

@@ -159,6 +159,7 @@ def prompt_record(prompt: Prompt, request: Request | None) -> Record:
         "prefix": prompt.prefix,
         "shots": [
             {"world": domain.write(shot.world), "label": shot.label, "point": list(shot.world)}
+            | domain.picture(shot.world)
             for shot in prompt.shots
         ],
     }

@@ -66,12 +66,18 @@ class Masked(Pretrained):
     def warnings(self, request: Request) -> list[str]:
         spelt = self.tokenizer([f" {label}" for label in request.labels], add_special_tokens=False)
         single = sum(len(pieces) == 1 for pieces in spelt["input_ids"])
-        if single == len(request.labels):
-            return []
-        return [
-            f"One mask can spell only {single} of the {len(request.labels)} labels, which caps the "
-            f"exact match at about {single / len(request.labels):.2f}."
-        ]
+        notes = []
+        if single < len(request.labels):
+            notes.append(
+                f"One mask can spell only {single} of the {len(request.labels)} labels, which caps "
+                f"the exact match at about {single / len(request.labels):.2f}."
+            )
+        if not self.after_mask and self.setting != "fine-tuned":
+            notes.append(
+                "As in the paper, nothing follows the mask, so the model tends to fill in "
+                "punctuation. model.after_mask=. asks for a word."
+            )
+        return notes
 
     def load(self, device: str) -> dict[str, Any]:
         from grounding.models.weights import describe

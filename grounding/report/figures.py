@@ -37,13 +37,14 @@ def encode(figure: Figure, kind: str) -> bytes:
 def worlds(runs: Sequence[Run]) -> Figure | None:
     """Each concept where a world puts it, in its true colour if it has one."""
     panels: dict[str, list[Record]] = {}
-    for run in runs:
+    order = {"original": 0, "rotated": 1}
+    for run in sorted(runs, key=lambda run: order.get(run.titles["world_transform"], 2)):
         prompt = run.prompts[0]
         world = run.titles["world_transform"]
         name = f"{world} by {prompt['rotation']}°" if prompt["rotation"] != "0" else world
         items = [item for item in run.items if item["prompt"] == prompt["id"]]
         if "grid" not in items[0]:
-            panels.setdefault(name, items)
+            panels.setdefault(name, [s | {"gold": s["label"]} for s in prompt["shots"]] + items)
     if not panels:
         return None
     first = panels.get("original") or next(iter(panels.values()))
@@ -67,10 +68,12 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
                 box = {"facecolor": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
                 axes.text(*point, f" {item['gold']}", zorder=100, bbox=box)
         axes.set_title(name)
-        if "colour" in first[0] and dimensions == 3:
-            axes.set(
-                **dict(zip(("xlabel", "ylabel", "zlabel"), runs[0].facts["axes"], strict=True))
-            )
+        setters = [axes.set_xlabel, axes.set_ylabel, getattr(axes, "set_zlabel", None)]
+        for set_label, axis in zip(setters[:dimensions], runs[0].facts["axes"] or (), strict=False):
+            set_label(axis if max(axis) < _LAST_DRAWABLE else "", labelpad=8)
+        if dimensions == 1:
+            axes.set_yticks([])
+        if dimensions == 3:
             axes.set_box_aspect(None, zoom=0.85)
     return figure
 
@@ -162,4 +165,15 @@ def _finish(axes: Axes, run: Run, variant: str, x_label: str) -> None:
     title = with_variant(f"{run.titles['domain']}, {run.titles['split']}", variant)
     axes.set_title(title.replace(" (", "\n("), fontsize=9)
     axes.set(xlabel=x_label, ylabel="Top-1, with 95% interval", ylim=(0, None))
-    axes.legend(frameon=False, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3)
+    # Long names would squeeze the plot to nothing.
+    handles, names = axes.get_legend_handles_labels()
+    short = [name if len(name) <= 22 else f"…{name[-21:]}" for name in names]
+    axes.legend(
+        handles,
+        short,
+        frameon=False,
+        fontsize=8,
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.2),
+        ncols=2,
+    )

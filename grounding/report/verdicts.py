@@ -47,7 +47,7 @@ class Verdict:
     def conclusion(self) -> str:
         chance, rotation, random = map(self.reply, (CHANCE, ROTATION, RANDOM))
         if chance == "no":
-            return "No better than guessing."
+            return "No better than guessing, to within the margin."
         if chance != "yes":
             return "Cannot tell it from guessing."
         if random == "no":
