@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from grounding.report.grouping import variants
+
 KEY = "sk-test-0123456789"
 
 
@@ -40,6 +42,8 @@ class Handler(BaseHTTPRequestHandler):
     def choice(self, body, index, fault):
         tokens = [] if fault == "empty" else [[" red", " blue", " pink"][index], "\n", "RGB"]
         numbers = [[-3.0, -1.0, -2.0][index], -0.5, -9.0][: len(tokens)]
+        if fault == "blank lines":
+            tokens, numbers = ["\n\n", *tokens], [-1.0, *numbers]
         choice = {
             "index": index,
             "finish_reason": "content_filter" if fault == "filtered" else "length",
@@ -150,3 +154,18 @@ def test_a_dry_run_counts_requests_and_sends_none(cli, server):
 def test_what_an_api_cannot_do_is_refused(cli, server):
     assert cli(*server.job, "decoding=ranked").fails_with("Use nucleus or greedy")
     assert cli(*server.job, "model.base_url=http://u:p@127.0.0.1:9/v1").fails_with("holds a login")
+
+
+def test_blank_lines_before_a_chat_reply_are_not_its_answer(cli, server):
+    server.otherwise = "blank lines"
+    best = cli(*server.job, "model.endpoint=chat").run.items[0]["answers"][0]
+    assert best == {"text": "blue", "raw": "\n\n blue\n", "logprob": -2.5}
+
+
+def test_one_name_on_two_servers_is_two_models(cli, server, monkeypatch):
+    job = [override for override in server.job if "base_url" not in override]
+    for path in ("v1", "v2"):
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/{path}")
+        done = cli(*job)
+    assert len(set(variants(done.runs).values())) == 2
+    assert "longer than an answer's 5 tokens" in done.err

@@ -61,6 +61,7 @@ def test_the_hash_covers_settings_but_not_how_they_are_run(cli, tiny):
 def test_the_papers_figure_stands_beside_ours(cli):
     rows = [line.split() for line in cli("model=random_domain").out.splitlines()]
     assert next(row for row in rows if row[:1] == ["distance"])[-1] == "174.9"
+    assert "174.9" not in cli("model=random_domain", "domain.notation=hex").out
 
 
 @pytest.mark.parametrize(
@@ -239,3 +240,10 @@ def test_only_inference_imports_torch(cli, tiny, tmp_path):
         assert done.status == status
         assert " hydra\n" in done.err
         assert not any(f" {name}\n" in done.err for name in ("torch", "transformers"))
+
+
+def test_a_figure_that_cannot_be_drawn_does_not_stop_the_tables(cli):
+    narrow = ["model=nearest", "domain=colour", "domain.shots=5", "limit=2"]
+    done = cli("sweep=figure6,table7", *narrow)
+    assert done.fails_with("Could not write figure6")
+    assert (done.folder / "tables" / "table7.md").exists()

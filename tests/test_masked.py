@@ -23,7 +23,7 @@ def test_the_mask_is_filled_as_a_plain_pass_fills_it(bert, tmp_path, setting, ex
     run = api.evaluate(api.Masked(name=bert, setting=setting), limit=6, out=tmp_path)
     model, tokenizer = BertForMaskedLM.from_pretrained(bert), AutoTokenizer.from_pretrained(bert)
     form = run.prompts[0]["model_input"]
-    assert form["prefix"].count("Answer:") == examples
+    assert form["prefix"].count("Answer:") == run.facts["examples"] == examples
     for item in run.items:
         text = form["prefix"] + item["query"] + form["suffix"]
         with torch.no_grad():
@@ -59,3 +59,10 @@ def test_a_masked_model_is_refused_where_it_has_no_meaning(bert, tmp_path):
         api.evaluate(api.Masked(name=bert), decoding=api.Ranked(), out=tmp_path)
     with pytest.raises(api.Refused, match="not a causal"):
         api.evaluate(api.Causal(name=bert), out=tmp_path)
+
+
+def test_cached_notes_belong_to_their_own_domain(bert, tmp_path):
+    model = api.Masked(name=bert, setting="no-context")
+    for domain in (api.Colour(), api.Cities(), api.Colour()):
+        notes = api.evaluate(model, domain, limit=1, out=tmp_path).facts["model_notes"]
+        assert f"of the {len(domain.concepts)} labels" in notes[0]

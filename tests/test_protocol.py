@@ -231,3 +231,14 @@ def test_controls():
     renamed = {(a.label, b.label, a.world == b.world) for a, b in both}
     assert len(renamed) == len({new for _, new, _ in renamed}) == 8
     assert all(same and new not in COMPASS for _, new, same in renamed)
+
+
+def test_large_queries_stay_large_in_the_random_world():
+    domain = api.Cardinal(max_side=9, min_query_side=8)
+    (prompt,) = prompts_of(domain, api.UnseenWorlds(), api.Random())
+    assert {max(query.world[:2]) for query in prompt.queries} == {8, 9}
+
+
+def test_no_limit_leaves_a_fold_without_its_held_out_label():
+    for prompt in prompts_of(CARDINAL, api.UnseenConcepts(query_seen=True), api.Original()):
+        assert prompt.with_queries(1).queries[0].label == prompt.fold

@@ -56,7 +56,7 @@ def test_a_failing_rank_fails_its_own_job_only(tmp_path, fault, words):
     assert_undisturbed(run)
     assert_gone(tmp_path)
     # Promptly: the healthy rank stopped within a round or two, long before its share was done.
-    shelves = [len(list(shelf.iterdir())) for shelf in done.folder.glob("cache/*/*/*")]
+    shelves = [len(list(shelf.iterdir())) for shelf in done.folder.glob("cache/v1/*/*")]
     assert sum(shelves) - max(shelves) < 10
 
 

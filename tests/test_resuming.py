@@ -22,7 +22,7 @@ def assert_undisturbed(run):
 
 
 def entries(folder):
-    return sorted(folder.glob("results/cache/**/*.json"))
+    return sorted(folder.glob("results/cache/v1/**/*.json"))
 
 
 def test_a_repeat_computes_nothing_and_a_new_metric_only_rescores(cli):

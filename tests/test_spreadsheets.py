@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from grounding import api, run
 from grounding.report import __main__ as report
+from grounding.report.grouping import variants
 from grounding.spreadsheets import cells
 from tests.support import ROOT
 
@@ -65,6 +66,7 @@ FORMS = {
     "hash index.csv": numbered(CLEAN, "#,"),
     "r index.csv": numbered(CLEAN, ""),
     "bare index.csv": numbered(CLEAN, "").partition("\n")[2],
+    "row and column.csv": "name,row,column\n" + BODY,
     "notes.csv": CLEAN.replace("\n", ",some note\n"),
     "minus sign.csv": CLEAN.replace("-", "−"),
     "records.json": json.dumps(RECORDS),
@@ -148,6 +150,9 @@ def test_colours(tmp_path, content):
             {"coordinates": "hex"},
         ),
         ("rank,name,x\n1,a,7\n2,b,5\n3,c,2", "domain.coordinates", {"coordinates": (3,)}),
+        ("city,2020,2021\na,1,7\nb,2,5\nc,4,2", "domain.header", {"header": True}),
+        (",x,y\nsweet,NA,NA\n" + BODY, "lines 1 and 2 both look like a header", None),
+        ("index,name,x\n4,a,7\n9,b,5\n11,c,2", "domain.coordinates", {"coordinates": "x"}),
         ("name,2020,2021\na,1,7\nb,2,5\nc,4,2", "domain.header", {"header": True}),
         (workbook(A=ROWS, B=ROWS), "domain.sheet to one of: A, B", {"sheet": "B"}),
     ],
@@ -281,3 +286,21 @@ def test_published_colour_lists(name, count):
         expected = [(label, tuple(bytes.fromhex(code))) for label, code in pairs]
     assert len(expected) == count
     assert api.Table(path=path).points() == sorted(expected)
+
+
+def test_many_points_per_name_give_one_example_per_name(tmp_path):
+    domain = table(tmp_path, "\n".join(f"term{i % 12},{i},{i % 7}" for i in range(120)))
+    run = api.evaluate(api.Nearest(), domain, out=tmp_path)
+    labels = [shot["label"] for shot in run.prompts[0]["shots"]]
+    assert len(set(labels)) == len(labels) == 6
+    assert set(labels) >= set(domain.anchors)
+    assert len(run.items) == 60
+
+
+def test_two_versions_of_a_file_are_never_one_row(tmp_path):
+    versions = [("a.csv", CLEAN), ("a.csv", CLEAN.replace("30", "31")), ("b.csv", CLEAN)]
+    runs = [
+        api.evaluate(api.Nearest(), table(tmp_path, text, name), out=tmp_path)
+        for name, text in versions
+    ]
+    assert len(set(variants(runs).values())) == 3

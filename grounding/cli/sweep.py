@@ -38,16 +38,16 @@ def run_sweep(
         results = _all_at_once(planned.jobs, group, launcher, compose)
     outcomes = dict(results)
     show_sweep(Run(path) for path in map(outcomes.get, planned.jobs) if isinstance(path, Path))
-    _write_outputs(planned, outcomes, out)
-    failed = [(job, error) for job, error in outcomes.items() if isinstance(error, GroundingError)]
-    if failed:
-        reasons: dict[str, list[str]] = {}
-        for job, error in failed:
-            reasons.setdefault(str(error), []).append(_describe(job))
-        details = ["\n".join(["", *jobs, _indent(why)]) for why, jobs in reasons.items()]
-        raise GroundingError(
-            "\n".join([f"{len(failed)} of {len(outcomes)} jobs failed.", *details])
-        )
+    unwritten = list(_write_outputs(planned, outcomes, out))
+    reasons: dict[str, list[str]] = {}
+    for job, outcome in outcomes.items():
+        if isinstance(outcome, GroundingError):
+            reasons.setdefault(str(outcome), []).append(_describe(job))
+    count = sum(map(len, reasons.values()))
+    lines = [f"{count} of {len(outcomes)} jobs failed."] if count else []
+    lines += ["\n".join(["", *jobs, _indent(why)]) for why, jobs in reasons.items()]
+    if lines or unwritten:
+        raise GroundingError("\n".join(lines + unwritten))
 
 
 def _one_by_one(
@@ -99,7 +99,8 @@ def _launch(jobs: Sequence[Job], group: str, launcher: Launcher, index: int) -> 
     return outcomes
 
 
-def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) -> None:
+def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) -> Iterator[str]:
+    """Write each table and figure, and yield the reason for any that cannot be made."""
     from grounding.report.outputs import Sweep
 
     typed = " ".join(o for o in planned.overrides if not o.startswith((*_OPERATIONAL, "sweep=")))
@@ -109,8 +110,11 @@ def _write_outputs(planned: Plan, outcomes: Mapping[Job, Outcome], out: Path) ->
             notes = [f"Overrides: {typed}."] if typed else []
             if failed := sum(isinstance(outcomes[job], GroundingError) for job in jobs):
                 notes.append(f"{failed} of this sweep's {len(jobs)} jobs failed.")
-            paths = file.output.write(Sweep(name, file.title, runs, notes, out))
-            log.info("Wrote %s", ", ".join(map(str, paths)))
+            try:
+                paths = file.output.write(Sweep(name, file.title, runs, notes, out))
+                log.info("Wrote %s", ", ".join(map(str, paths)))
+            except Exception as error:
+                yield f"Could not write {name}: {explain(error)}"
 
 
 def _describe(job: Job) -> str:

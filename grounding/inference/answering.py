@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tqdm.auto import tqdm
 
@@ -51,16 +52,19 @@ def answer_all(
         for key, request in zip(keys, requests, strict=True)
     ]
     missing = _merged(keys, unknown)
+    check_fit(model, list(missing.values()), remedies)
+    notes = _warnings(model, identity, requests[0], cache)
     seconds = 0.0
     if missing:
-        check_fit(model, list(missing.values()), remedies)
+        for note in notes:
+            log.warning(note)
         seconds = _compute(model, list(missing.values()), [shelves[k] for k in missing], runtime)
     answers = []
     for key, request in zip(keys, requests, strict=True):
         unanswered = sum(query not in shelves[key].answers for query in request.queries)
         require(not unanswered, f"{model.title} left {unanswered} queries without an answer.")
         answers.append([shelves[key].answers[query] for query in request.queries])
-    provenance = shelves[next(iter(missing), keys[0])].provenance
+    provenance = shelves[next(iter(missing), keys[0])].provenance | {"model_notes": notes}
     computed = sum(len(request.queries) for request in unknown)
     return Answered(answers, computed, seconds, identity, provenance)
 
@@ -79,6 +83,17 @@ def preview(model: LanguageModel, requests: Sequence[Request]) -> list[str]:
     """What the requests would take with an empty cache."""
     keys = [_key(None, request) for request in requests]
     return model.cost(list(_merged(keys, requests).values())) + model.warnings(requests[0])
+
+
+def _warnings(
+    model: LanguageModel, identity: Record | None, request: Request, cache: Path | None
+) -> list[str]:
+    """Cached too, since finding them takes the tokenizer and so seconds of imports."""
+    key = digest([_key(identity, request), request.labels])
+    shelf = Shelf(cache and cache / "notes", key)
+    if not shelf.provenance:
+        shelf.add({}, {"notes": model.warnings(request)})
+    return list(shelf.provenance["notes"])
 
 
 def _merged(keys: Sequence[str], requests: Sequence[Request]) -> dict[str, Request]:
@@ -108,11 +123,8 @@ def _compute(
     model: LanguageModel, requests: Sequence[Request], shelves: Sequence[Shelf], runtime: Runtime
 ) -> float:
     """Fill the shelves, and return the seconds that it took once the model was loaded."""
-    notes = model.warnings(requests[0])
-    for note in notes:
-        log.warning(note)
     with closing(spread(model, requests, runtime.devices)) as rounds:
-        provenance = next(rounds).facts | {"model_notes": notes}
+        provenance = next(rounds).facts
         start = time.perf_counter()
         total = sum(len(request.queries) for request in requests)
         with tqdm(total=total, desc=model.title, unit="query", leave=False) as progress:

@@ -32,6 +32,6 @@ def work(
     for index, query in share:
         queries[index].append(query)
     for index, own in queries.items():
-        for batch in model.answer(replace(requests[index], queries=tuple(own))):
+        for batch in filter(None, model.answer(replace(requests[index], queries=tuple(own)))):
             require(all(batch.values()), f"{model.title} gave a query an empty list of answers.")
             yield Progress(answers=[(index, {own[i]: given for i, given in batch.items()})])

@@ -93,7 +93,8 @@ def build_prompts(
             _check(fold, domain)
             examples = fold.examples[: domain.examples_shown]
             written = shuffled(examples, key, fold.name, "order", name=lambda item: item.id)
-            queries = evenly_over_labels(fold.queries, key, fold.name, "queries")
+            # The held-out label leads, so that no limit leaves a fold without it.
+            queries = evenly_over_labels(fold.queries, fold.held_out, key, fold.name, "queries")
             labels = tuple(names[label] for label in fold.labels or domain.concepts)
             held_out = fold.held_out and names[fold.held_out]
             for rotation, scene in scenes.items():

@@ -168,6 +168,7 @@ def prompt_record(prompt: Prompt, request: Request | None) -> Record:
             "form": request.form,
             "prefix": request.prefix,
             "suffix": request.suffix,
+            "labels_read": [label for _, label in request.examples],
         }
     return record
 

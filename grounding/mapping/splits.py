@@ -114,12 +114,13 @@ class ZeroShot(Split):
         return [Fold("all", [], [item for item in grids.items if grids.can_be_query(item.world)])]
 
 
-def evenly_over_labels(items: Iterable[Item], *seed: object) -> list[Item]:
+def evenly_over_labels(items: Iterable[Item], first: str | None, *seed: object) -> list[Item]:
     """A random order in which every start is as balanced over labels as it can be."""
     by_label = defaultdict(list)
     for item in shuffled(items, *seed, name=_item_id):
         by_label[item.label].append(item)
-    rounds = itertools.zip_longest(*(by_label[label] for label in shuffled(by_label, *seed)))
+    labels = sorted(shuffled(by_label, *seed), key=lambda label: label != first)
+    rounds = itertools.zip_longest(*(by_label[label] for label in labels))
     return [item for row in rounds for item in row if item is not None]
 
 
@@ -128,14 +129,18 @@ def _item_id(item: Item) -> str:
 
 
 def _anchored_examples(domain: PointDomain, pool: Sequence[Item], seed: str) -> list[Item]:
-    rank = {anchor: i for i, anchor in enumerate(domain.anchors)}
     in_random_order = shuffled(pool, seed, "examples", name=_item_id)
+    one_of = {item.label: item for item in in_random_order}
+    rank = {one_of[anchor]: i for i, anchor in enumerate(domain.anchors)}
     # A name with several points comes last, since showing one bars the others as queries.
     uses = Counter(item.label for item in domain.items)
-    ordered = sorted(
-        in_random_order, key=lambda i: (rank.get(i.label, len(rank)), uses[i.label] > 1)
-    )
-    return ordered[: domain.examples_drawn]
+    ordered = sorted(in_random_order, key=lambda i: (rank.get(i, len(rank)), uses[i.label] > 1))
+    examples, labels = [], set()
+    for item in ordered:
+        if item.label not in labels:
+            examples.append(item)
+            labels.add(item.label)
+    return examples[: domain.examples_drawn]
 
 
 def _unseen(items: Sequence[Item], examples: Sequence[Item]) -> list[Item]:

@@ -71,7 +71,7 @@ class Mapping(Study):
             prompts=[prompt_record(*pair) for pair in zip(prompts, requests, strict=True)],
             items=items,
             metrics=headline_metrics(items, has_sizes=isinstance(self.domain, GridDomain)),
-            facts=answered.facts() | self._facts(prompts, uncut, items, answered),
+            facts=answered.facts() | self._facts(prompts, requests, uncut, items, answered),
         )
 
     def preview(self) -> str:
@@ -135,7 +135,12 @@ class Mapping(Study):
         return items
 
     def _facts(
-        self, prompts: Sequence[Prompt], uncut: int, items: Sequence[Record], answered: Answered
+        self,
+        prompts: Sequence[Prompt],
+        requests: Sequence[Request | None],
+        uncut: int,
+        items: Sequence[Record],
+        answered: Answered,
     ) -> Record:
         notes = [*self.domain.notes(), *answered.provenance.get("model_notes", [])]
         if len(items) < uncut:
@@ -153,7 +158,7 @@ class Mapping(Study):
             "queries": len(items),
             "queries_without_limit": uncut,
             "queries_at_an_example": repeats,
-            "examples": counts[-1],
+            "examples": max((len(r.examples) for r in requests if r), default=counts[-1]),
             "concepts": labels,
             "intervals": "queries and draws of examples" if self.prompts > 1 else "queries",
             "chance": summarise(headline, [item["chance"] for item in headline])["value"],

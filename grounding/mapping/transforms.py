@@ -2,6 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -53,9 +54,12 @@ class Random(WorldTransform):
     def placements(self, domain: Domain, seed: str) -> dict[str, Placement]:
         worlds = {item.unit: item.world for item in domain.items}
         takes: dict[str, str] = {}
-        # Worlds small enough for examples swap among themselves, so that the prompt still fits.
-        for small in (True, False):
-            units = [unit for unit in worlds if domain.can_be_example(worlds[unit]) == small]
+        # Worlds swap within their class of size, so that the prompt still fits, and queries that
+        # must be large stay so.
+        classes = defaultdict(list)
+        for unit, world in worlds.items():
+            classes[domain.can_be_example(world), domain.can_be_query(world)].append(unit)
+        for units in classes.values():
             takes.update(zip(units, shuffled(units, seed, "worlds"), strict=True))
         return {"0": {item: worlds[takes[item.unit]] for item in domain.items}}
 

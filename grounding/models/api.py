@@ -10,7 +10,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from urllib.parse import urlsplit
 
-from grounding.errors import Refused, require
+from grounding.errors import GroundingError, Refused, require
 from grounding.models.decoding import Generating, Greedy, Nucleus
 from grounding.models.hub import fetch_file
 from grounding.models.interface import Answer, Batch, LanguageModel, Lengths, Request
@@ -96,6 +96,15 @@ class Api(LanguageModel):
             f"tokens sent: about {tokens_in}, as GPT-2 counts them",
             f"tokens received: up to {tokens_out}",
         ]
+
+    def warnings(self, request: Request) -> list[str]:
+        assert isinstance(request.decoding, Generating)
+        try:
+            spelt = _gpt2_tokenizer().encode_batch([f" {label}" for label in request.labels])
+        except GroundingError:
+            return []  # A local server must still work where the hub cannot be reached.
+        sizes = {label: len(each.ids) for label, each in zip(request.labels, spelt, strict=True)}
+        return [f"{note} (As GPT-2 counts tokens.)" for note in request.decoding.too_long(sizes)]
 
     def load(self, device: str) -> dict[str, Any]:
         require(

@@ -109,13 +109,17 @@ def _read(choice: Any) -> Answer | None:
     if choice.finish_reason not in ("stop", "length", "eos", "eos_token"):
         return None
     steps = _steps(choice.logprobs)
-    end = next((i + 1 for i, (token, _) in enumerate(steps) if "\n" in token), len(steps))
+    # A chat reply often opens with blank lines where a server has cut its reasoning out.
+    blank = len(text) - len(text.lstrip()) if is_chat else 0
+    ends = (i for i in range(len(steps)) if "\n" in "".join(t for t, _ in steps[: i + 1])[blank:])
+    end = next(ends, len(steps)) + 1
     spelt = "".join(token for token, _ in steps[:end])
-    line, newline, _ = text.partition("\n")
+    line, newline, _ = text[blank:].partition("\n")
+    line = text[:blank] + line
     raw = spelt if text.startswith(spelt) and spelt.startswith(line) else line + newline
     numbers = [logprob for _, logprob in steps[:end]]
     known = numbers and all(isinstance(x, int | float) and math.isfinite(x) for x in numbers)
-    return Answer(raw, raw, float(sum(numbers)) if known else None)
+    return Answer(raw[blank:], raw, float(sum(numbers)) if known else None)
 
 
 def _steps(logprobs: Any) -> list[tuple[str, Any]]:

@@ -56,18 +56,9 @@ class Causal(Pretrained):
     def warnings(self, request: Request) -> list[str]:
         if not isinstance(request.decoding, Generating):
             return []
-        budget = request.decoding.max_tokens
         spelt = [self._lead + label for label in request.labels]
         sizes = map(len, encode_endings(self.tokenizer, self._context(request, ""), spelt))
-        over = {label: n for label, n in zip(request.labels, sizes, strict=True) if n > budget}
-        if not over:
-            return []
-        longest = max(over, key=over.__getitem__)
-        return [
-            f"{len(over)} of {len(request.labels)} labels are longer than an answer's {budget} "
-            f"tokens, and cannot be given in full. The longest, {longest!r}, needs "
-            f"decoding.max_tokens={over[longest]}."
-        ]
+        return request.decoding.too_long(dict(zip(request.labels, sizes, strict=True)))
 
     def load(self, device: str) -> dict[str, Any]:
         object.__setattr__(self, "_device", device)

@@ -1,5 +1,6 @@
 """Ways to get answers out of a model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from grounding.errors import require
@@ -18,6 +19,18 @@ class Generating(Decoding):
 
     def __post_init__(self) -> None:
         require(self.max_tokens >= 1, "decoding.max_tokens must be 1 or more.")
+
+    def too_long(self, sizes: Mapping[str, int]) -> list[str]:
+        """A warning about the labels whose size in tokens no answer can reach."""
+        over = [label for label, size in sizes.items() if size > self.max_tokens]
+        if not over:
+            return []
+        longest = max(over, key=sizes.__getitem__)
+        return [
+            f"Labels longer than an answer's {self.max_tokens} tokens cannot be given in full: "
+            f"{len(over)} of {len(sizes)}. The longest, {longest!r}, needs "
+            f"decoding.max_tokens={sizes[longest]}."
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ class Habits(NamedTuple):
 def habits(run: Run) -> Habits:
     items = [item for item in run.items if item["headline"]]
     best = [item["answers"][0]["text"] for item in items]
-    shown = {p["id"]: {normalise(shot["label"]) for shot in p["shots"]} for p in run.prompts}
+    shown = {p["id"]: set(map(normalise, _labels_read(p))) for p in run.prompts}
     commonest = Counter(best).most_common(1)[0][0]
     moved = run.titles["world_transform"] != "original"
     return Habits(
@@ -29,6 +29,12 @@ def habits(run: Run) -> Habits:
         summarise(items, [answer == commonest for answer in best]),
         summarise(items, [_gives_original(item) if moved else None for item in items]),
     )
+
+
+def _labels_read(prompt: Record) -> list[str]:
+    if "model_input" in prompt:
+        return list(prompt["model_input"]["labels_read"])
+    return [shot["label"] for shot in prompt["shots"]]
 
 
 def _gives_original(item: Record) -> bool | None:

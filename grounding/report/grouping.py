@@ -38,6 +38,13 @@ def variants(runs: Sequence[Run]) -> dict[Run, str]:
         for title in {run.titles[axis] for run in runs}:
             own = differing_keys(s for run, s in settings.items() if run.titles[axis] == title)
             keys |= dict.fromkeys(_plainest([key for key in own if key.startswith(f"{axis}.")]))
+    # One path may have held two versions of a file.
+    checksums: dict[str, set[str]] = {}
+    for flat in settings.values():
+        own = [key for key in flat if key.startswith("domain") and key != "domain.checksum"]
+        checksums.setdefault(spell(flat, own), set()).add(flat["domain.checksum"])
+    if any(len(versions) > 1 for versions in checksums.values()):
+        keys["domain.checksum"] = None
     return {run: spell(settings[run], keys) for run in runs}
 
 

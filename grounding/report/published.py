@@ -7,6 +7,16 @@ from typing import NamedTuple
 
 from grounding.results.folder import Run
 
+_PAPER_SETTINGS: dict[str, tuple[object, ...]] = {
+    "nonsense": (False,),
+    "pairs": (False,),
+    "above_below": (False,),
+    "notation": ("numbers", "grid"),
+    "marker": (1, "1"),
+    "max_side": (7,),
+    "min_query_side": (1,),
+}
+
 
 class Published(NamedTuple):
     table: str
@@ -34,7 +44,12 @@ def lookup(
 
 
 def for_run(run: Run, metric: str) -> Published | None:
-    if run.facts["settings"]["domain"].get("nonsense"):
+    """None also where the domain's settings make it an experiment that the paper did not run."""
+    own = run.facts["settings"]["domain"]
+    shots = 60 if run.titles["domain"] == "colour" else 20
+    if own.get("shots") not in (None, shots) or any(
+        own.get(key, allowed[0]) not in allowed for key, allowed in _PAPER_SETTINGS.items()
+    ):
         return None
     domain, split, world, model = map(
         run.titles.get, ("domain", "split", "world_transform", "model")

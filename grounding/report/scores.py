@@ -46,7 +46,7 @@ def score_table(
             for column in columns:
                 run = cells.get(((model, settings), column))
                 figure = published.lookup(*column, model, metric, paper)
-                if run and not published.for_run(run, metric):
+                if run and paper is None and not published.for_run(run, metric):
                     figure = None
                 line.append(_cell(run, metric, figure, errata))
                 records.append(_record(model, settings, column, metric, run, figure))

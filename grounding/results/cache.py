@@ -35,7 +35,7 @@ class Shelf:
                 self._load(entry)
 
     def add(self, answers: Mapping[str, Sequence[Answer]], provenance: Record) -> None:
-        if self._folder and answers:
+        if self._folder:
             content = {"key": self._key, "provenance": provenance, "answers": answers}
             # The time comes first, so that every reader prefers the same one of two answers.
             name = f"{time.time_ns():020}-{uuid.uuid4().hex[:12]}.json"

@@ -26,6 +26,8 @@ def settings_of(run: Run) -> Record:
     if revision := run.facts.get("model_revision"):
         flat["model.revision"] = revision[:10]
     identity = run.facts["identity"]
+    if address := (identity["model"] or {}).get("base_url"):
+        flat["model.base_url"] = address  # It may have come from the environment.
     return flat | {"domain.checksum": identity["data"][:10], "protocol": identity["protocol"]}
 
 

@@ -9,7 +9,8 @@ from grounding.spreadsheets.sheet import Row, Sheet, Unreadable
 from grounding.spreadsheets.values import Kind, is_value, kind_of, looks_like_bare_hex, read_hex
 
 _NAME_HEADINGS = {"name", "label", "word", "term", "concept"}
-_INDEX_HEADINGS = {"", "#", "id", "idx", "index", "no", "no.", "nr", "row", "unnamed: 0"}
+_INDEX_HEADINGS = {"#", "id", "idx", "no.", "nr", "unnamed: 0"}
+_PERHAPS_INDEX_HEADINGS = {"index", "no", "row"}
 _RGB_HEADINGS = (["r", "g", "b"], ["red", "green", "blue"])
 
 ColumnName = str | int
@@ -92,23 +93,41 @@ def _find_start(sheet: Sheet, has_header: bool | None) -> tuple[int, Row | None]
         return min(above, default=first), None
     if worded:
         at = max(worded, key=lambda i: (filled(rows[i]), -i))
-        # More words directly below are units or a second header, and never have a number.
-        if has_header is None and at + 1 in worded:
+        # The other may be a row of units, or a first row of data with all its values missing.
+        width = len(rows[at].cells) - 1
+        rivals = [i for i in worded if i == at + 1 or (i == at - 1 and any(rows[i].cells[width:]))]
+        if rivals:
+            upper, lower = sorted([rows[at].number, rows[rivals[0]].number])
             raise Unreadable(
-                f"{sheet.unit}s {rows[at].number} and {rows[at + 1].number} both look like a "
-                "header. Delete one, or start it with #."
+                f"{sheet.unit}s {upper} and {lower} both look like a header, since neither has "
+                "a number. Mend or delete one, or start it with #."
             )
         return at + 1, rows[at]
     at = min(above, default=first)
     words = {cell.casefold() for cell in rows[at].cells if not is_value(cell)}
     if has_header or (words <= _NAME_HEADINGS | {""} and _counts_up(values(rows[at]))):
         return at + 1, rows[at]
-    if words & _NAME_HEADINGS:
+    if words & _NAME_HEADINGS or _stands_out([values(row) for row in sample[at:]]):
         raise Unreadable(
             f"{sheet.unit} {rows[at].number} could be a header or data. "
             "Set domain.header=true or domain.header=false."
         )
     return at, None
+
+
+def _stands_out(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row alone runs like headings: 1, 2, 3, or 2019, 2020."""
+
+    def is_a_run(cells: Sequence[str]) -> bool:
+        if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
+            return False
+        return [int(cell) - int(cells[0]) for cell in cells] == list(range(len(cells)))
+
+    first, *others = rows
+    if not is_a_run(first) or any(map(is_a_run, others)):
+        return False
+    all_whole = all(cell.isdecimal() for row in others for cell in row)
+    return len(first) > 2 or len(first[0]) == 4 or not all_whole
 
 
 def _columns(sheet: Sheet, rows: Sequence[Row], header: Sequence[str] | None) -> list[Column]:
@@ -198,7 +217,8 @@ def _find_coordinates(columns: Sequence[Column], label: Column) -> list[Column]:
     if channels and len(found) == 3:
         return [by_heading[channel] for channel in channels]
     # Before the names, 1, 2, 3 under an unknown heading may be a rank as well as a coordinate.
-    numbered = len(found) > 1 and found[0].index < label.index and _counts_up(found[0].cells)
+    numbered = len(found) > 1 and found[0].index < label.index
+    numbered &= _counts_up(found[0].cells) or found[0].key in _PERHAPS_INDEX_HEADINGS
     if (whole and len(found) > 1) or channels or numbered:
         raise Unreadable(f"the coordinates could be any of {_list(found)}. {remedy}")
     return found
@@ -206,7 +226,8 @@ def _find_coordinates(columns: Sequence[Column], label: Column) -> list[Column]:
 
 def _is_index(column: Column, leads: bool) -> bool:
     if column.heading:
-        return column.key in _INDEX_HEADINGS
+        perhaps = column.key in _PERHAPS_INDEX_HEADINGS
+        return column.key in _INDEX_HEADINGS or (perhaps and leads and _counts_up(column.cells))
     return leads and (column.heading == "" or _counts_up(column.cells))
 
 

@@ -133,6 +133,8 @@ def _account(
         f"({sheet.form}{', with decimal commas' * (decimal == 'comma')}).",
         f"Names: {layout.label}. Coordinates: {listed(layout.coordinates)}.",
     ]
+    if not (layout.header or sheet.header):
+        sentences.append("No header.")
     if layout.unused:
         sentences.append(f"Not used: {listed(layout.unused)}.")
     if repeats:

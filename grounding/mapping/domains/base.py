@@ -80,6 +80,9 @@ class Domain(Option, ABC):
     def can_be_example(self, world: World) -> bool:
         return True
 
+    def can_be_query(self, world: World) -> bool:
+        return True
+
     def picture(self, world: World) -> dict[str, object]:
         """Fields from which the report draws a world."""
         return {}

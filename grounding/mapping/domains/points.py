@@ -61,7 +61,7 @@ class PointDomain(Domain):
         return items
 
     def default_shots(self) -> int:
-        return min(60, len(self.items) // 2)
+        return min(60, max(1, len(self.concepts) // 2))
 
     def write(self, world: World) -> str:
         numbers = ", ".join(np.format_float_positional(x + 0.0, trim="-") for x in world)
