@@ -5,8 +5,12 @@ import os
 import resource
 import tempfile
 import time
+from typing import Any
+from unittest import mock
 
+from benchmarks.arithmetic import necessary_flop
 from benchmarks.measuring import hardware, print_table
+from benchmarks.speed import MODELS
 from grounding.api import Causal, Greedy, InMemory, evaluate
 
 GPT2 = "openai-community/gpt2"
@@ -24,6 +28,39 @@ def profile(out: str) -> None:
     top = sorted(spent.items(), key=lambda pair: -pair[1])[:6]
     top.append(("all else, Python included", seconds - sum(s for _, s in top)))
     print_table(["operator", "s", "share"], ([name, s, f"{s / seconds:.1%}"] for name, s in top))
+
+
+def rate(out: str) -> None:
+    """Greedy colours against a matrix product that is timed after every pass, for a quarter as
+    long. On a shared machine, whose speed drifts, that is the rate which the job could have had."""
+    import torch
+    from transformers import AutoConfig, AutoTokenizer
+
+    from grounding.engine.prefix_tree import TreeEngine
+
+    square, forward = torch.randn(1024, 1024), TreeEngine.forward
+    result, probes = torch.empty_like(square), []
+
+    def probing(*arguments: Any, **options: Any) -> torch.Tensor:
+        start = time.perf_counter()
+        hidden = forward(*arguments, **options)
+        until = time.perf_counter() + (time.perf_counter() - start) / 4
+        while (start := time.perf_counter()) < until:
+            torch.mm(square, square, out=result)
+            probes.append(time.perf_counter() - start)
+        return hidden
+
+    rows = []
+    for name in MODELS:
+        probes.clear()
+        with mock.patch.object(TreeEngine, "forward", probing):
+            run = evaluate(Causal(name=name), decoding=Greedy(), out=out)
+        shape = AutoTokenizer.from_pretrained(name), AutoConfig.from_pretrained(name)
+        ours = necessary_flop(run, *shape) / (run.facts["inference_seconds"] - sum(probes)) / 1e9
+        machine = 2 * 1024**3 * len(probes) / sum(probes) / 1e9
+        spread = f"{2 * 1024**3 / max(probes) / 1e9:.0f} to {2 * 1024**3 / min(probes) / 1e9:.0f}"
+        rows.append([name, ours, machine, spread, f"{ours / machine:.0%}"])
+    print_table(["model", "necessary GFLOP/s", "product's GFLOP/s", "its range", "share"], rows)
 
 
 def precision(out: str) -> None:
@@ -75,9 +112,11 @@ def xl(out: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (profile, precision, xl)}
+    parts = {part.__name__: part for part in (profile, rate, precision, xl)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=["profile", "precision"])
+    parser.add_argument(
+        "--only", nargs="+", choices=parts, default=["profile", "rate", "precision"]
+    )
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     print(hardware())
     for name in parser.parse_args().only:

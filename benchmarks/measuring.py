@@ -53,5 +53,8 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
     for row in [columns, ["---"] * len(columns)]:
         print("|", " | ".join(row), "|")
     for cells in rows:
-        shown = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells)
+        shown = (
+            f"{cell:.{3 if cell < 999 else 7}g}" if isinstance(cell, float) else str(cell)
+            for cell in cells
+        )
         print("|", " | ".join(shown), "|", flush=True)

@@ -10,6 +10,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from benchmarks.arithmetic import matrix_rate, necessary_flop
@@ -62,12 +63,20 @@ class Timing:
     agreement: str = ""
 
 
+def _row(tool: str, timing: Timing, ours: float, least: float, count: int) -> list[object]:
+    each = timing.per_query
+    whole = round(timing.outside + count * each)
+    numbers = [each, each / ours, whole, round(timing.peak_mb), f"{least / each:.1%}"]
+    return [tool, timing.sample, *numbers, timing.agreement]
+
+
 @dataclass
 class Bench:
     python: str
     weights: Path
     scratch: Path
     ranked_queries: int
+    skip: str | None
 
     def rows(self, model: str) -> Iterator[list[object]]:
         from transformers import AutoConfig, AutoTokenizer
@@ -83,16 +92,12 @@ class Bench:
             least = necessary_flop(run, *shape) / len(run.items) / rate
             count = run.facts["queries_without_limit"]
 
-            def row(tool: str, timing: Timing) -> list[object]:
-                ratio, share = timing.per_query / ours.per_query, least / timing.per_query  # noqa: B023
-                whole = round(timing.outside + count * timing.per_query)  # noqa: B023
-                numbers = [timing.per_query, ratio, whole, round(timing.peak_mb), f"{share:.1%}"]
-                return [tool, timing.sample, *numbers, timing.agreement]
-
+            row = partial(_row, ours=ours.per_query, least=least, count=count)
             needs = f"{least * rate * count / 1e12:.2f} TFLOP at {rate / 1e9:.0f} GFLOP/s"
             yield [f"{workload}: {needs}", *row("**grounding**", ours)]
             for index, peer in enumerate(CONTENDERS):
                 settings = [best[index]] if index in best else peer.settings
+                settings = [s for s in settings if not self.skip or self.skip not in s]
                 timings = [self._peer(peer, setting, model, run) for setting in settings]
                 fastest = min(timings, key=lambda timing: timing.per_query)
                 best[index] = fastest.setting
@@ -164,11 +169,18 @@ def main() -> None:
     parser.add_argument("peers", type=Path, help="the peers' virtual environment")
     parser.add_argument("--models", nargs="+", default=MODELS)
     parser.add_argument("--ranked-queries", type=int, default=8, help="307 ranks them all")
+    parser.add_argument("--skip", choices=["f16", "f32"], help="a precision of llama.cpp")
     arguments = parser.parse_args()
     os.environ |= {"OMP_NUM_THREADS": str(threads()), "THP_MEM_ALLOC_ENABLE": "1"}
     with tempfile.TemporaryDirectory() as scratch:
         python = str(arguments.peers / "bin" / "python")
-        bench = Bench(python, arguments.peers / "gguf", Path(scratch), arguments.ranked_queries)
+        bench = Bench(
+            python,
+            arguments.peers / "gguf",
+            Path(scratch),
+            arguments.ranked_queries,
+            arguments.skip,
+        )
         for model in arguments.models:
             print(f"\n{model} in float32, on {hardware()}")
             print_table(COLUMNS, bench.rows(model))
