@@ -68,9 +68,8 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
                 box = {"facecolor": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
                 axes.text(*point, f" {item['gold']}", zorder=100, bbox=box)
         axes.set_title(name)
-        setters = [axes.set_xlabel, axes.set_ylabel, getattr(axes, "set_zlabel", None)]
-        for set_label, axis in zip(setters[:dimensions], runs[0].facts["axes"] or (), strict=False):
-            set_label(axis if max(axis) < _LAST_DRAWABLE else "", labelpad=8)
+        for letter, axis in zip("xyz"[:dimensions], runs[0].facts["axes"] or (), strict=False):
+            getattr(axes, f"set_{letter}label")(axis * (max(axis) < _LAST_DRAWABLE), labelpad=8)
         if dimensions == 1:
             axes.set_yticks([])
         if dimensions == 3:
