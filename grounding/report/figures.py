@@ -66,14 +66,14 @@ def worlds(runs: Sequence[Run]) -> Figure | None:
         for item, point in zip(items, points, strict=True):
             if item["gold"] in marked:
                 box = {"facecolor": "white", "alpha": 0.8, "pad": 1, "linewidth": 0}
-                axes.text(*point, f" {item['gold']}", zorder=100, bbox=box)
+                axes.text(*point, f" {item['gold']}", zorder=100, bbox=box, va="bottom")
         axes.set_title(name)
         for letter, axis in zip("xyz"[:dimensions], runs[0].facts["axes"] or (), strict=False):
             getattr(axes, f"set_{letter}label")(axis * (max(axis) < _LAST_DRAWABLE), labelpad=8)
         if dimensions == 1:
             axes.set_yticks([])
         if dimensions == 3:
-            axes.set_box_aspect(None, zoom=0.85)
+            axes.set_box_aspect(None, zoom=0.8)
     return figure
 
 
