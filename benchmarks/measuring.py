@@ -5,8 +5,6 @@ import platform
 import re
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,19 +17,24 @@ class Finished:
     output: str
 
 
+# A process inherits its parent's peak memory, so a small one stands in between and measures.
+_MEASURE = """import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print()
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
+
+
 def timed(command: Sequence[object], expect: int = 0) -> Finished:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode != expect:
-            raise SystemExit(f"{command} failed:\n{errors.read()[-3000:]}")
-        kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
-        return Finished(seconds, kilobytes / 1024, output.read())
+    measured = [sys.executable, "-S", "-c", _MEASURE, *map(str, command)]
+    done = subprocess.run(measured, capture_output=True, text=True)
+    if done.returncode != expect:
+        raise SystemExit(f"{command} failed:\n{done.stderr[-3000:]}")
+    output, _, last = done.stdout.rstrip().rpartition("\n")
+    seconds, peak = map(float, last.split())
+    return Finished(seconds, peak / (2**20 if sys.platform == "darwin" else 2**10), output.rstrip())
 
 
 def grounding(*overrides: object, expect: int = 0) -> Finished:

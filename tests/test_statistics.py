@@ -102,7 +102,7 @@ def in_all_worlds(model, out, **settings):
     ids=["structure", "memory", "guess", "constant"],
 )
 def test_each_synthetic_model_gets_its_verdict(tmp_path, model, replies, conclusion):
-    (verdict,) = verdicts(in_all_worlds(model, tmp_path, prompts=6))
+    (verdict,) = verdicts(in_all_worlds(model, tmp_path, prompts=10))
     assert [verdict.reply(question) for question in QUESTIONS] == replies
     assert conclusion in verdict.conclusion
 

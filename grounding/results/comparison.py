@@ -48,14 +48,16 @@ class Difference:
         return float(10**high)
 
     def p_below(self, margin: float) -> float:
-        """One-sided, against the hypothesis that the true difference is `margin` or more."""
-        half = self.p_differs(margin) / 2
-        return half if self.value < margin else 1 - half
+        """The lowest level at which the whole interval lies below `margin`.
+
+        The usual one-sided test is half of this, but errs too often on rates near 0.
+        """
+        return self.p_differs(margin) if self.value < margin else 1.0
 
     def p_within(self, margin: float) -> float:
-        """Two one-sided tests of equivalence."""
-        half = self.p_differs(margin if self.value >= 0 else -margin) / 2
-        return half if abs(self.value) < margin else 1 - half
+        """The lowest level at which the whole interval lies within ±`margin`."""
+        nearer = margin if self.value >= 0 else -margin
+        return self.p_differs(nearer) if abs(self.value) < margin else 1.0
 
 
 def paired(first: Scored, second: Scored) -> Difference:
