@@ -51,13 +51,16 @@ def hardware() -> str:
     return f"{found[1] if found else platform.processor()}, {threads()} threads"
 
 
+def _shown(cell: object) -> str:
+    if not isinstance(cell, float):
+        return str(cell)
+    return f"{cell:.3g}" if cell < 999 else f"{cell:.0f}"
+
+
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print()
     for row in [columns, ["---"] * len(columns)]:
         print("|", " | ".join(row), "|")
     for cells in rows:
-        shown = (
-            f"{cell:.{3 if cell < 999 else 7}g}" if isinstance(cell, float) else str(cell)
-            for cell in cells
-        )
+        shown = (_shown(cell) for cell in cells)
         print("|", " | ".join(shown), "|", flush=True)
