@@ -1,0 +1,7 @@
+# @package _global_
+defaults:
+  - /domain: table
+  - _self_
+
+study:
+  _target_: signs.Signs

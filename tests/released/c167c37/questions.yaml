@@ -1,0 +1,2 @@
+warmth: {question: "warmth of {name} is", scale: [low, high]}
+size: {question: "size of {name} is", scale: [low, high]}
