@@ -29,7 +29,7 @@ from grounding.models.local.in_memory import InMemory
 from grounding.models.local.masked import Masked
 from grounding.models.word_vectors import WordVectors
 from grounding.report.frames import load_results
-from grounding.report.methods import methods_of
+from grounding.report.methods.paragraphs import methods_of
 from grounding.runs.execution import execute
 from grounding.runs.findings import BaselineScore, Finding
 from grounding.runs.folder import Result, Run
@@ -402,6 +402,6 @@ def _execute(study: Study, devices: Devices, out: str | Path) -> Run:
 
 def write_report(out: str | Path = "results", margin: float = 0.05) -> Path:
     """Write `out/report/index.html` from the runs in `out`, and return its path."""
-    from grounding.report import page  # Late: matplotlib is slow to import.
+    from grounding.report.page import writing  # Late: matplotlib is slow to import.
 
-    return page.write_report(out, margin)
+    return writing.write_report(out, margin)

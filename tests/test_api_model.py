@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from grounding.report.names import variants
+from grounding.report.naming.names import variants
 
 KEY = "sk-test-0123456789"
 

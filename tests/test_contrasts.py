@@ -10,11 +10,11 @@ from scipy import stats
 
 from benchmarks.paired_simulation import trial
 from grounding.cli.plan import plan
-from grounding.report.comparisons import best_models, compare
-from grounding.report.finding_figures import beside_baselines
-from grounding.report.scorecard import Scorecard
-from grounding.report.scorecard_table import scorecard_table
-from grounding.report.verdicts import NamedFinding
+from grounding.report.figures.findings import beside_baselines
+from grounding.report.findings.named import NamedFinding
+from grounding.report.scorecard.comparisons import best_models, compare
+from grounding.report.scorecard.grid import Scorecard
+from grounding.report.scorecard.table import scorecard_table
 from grounding.runs.contrasts import difference, difference_on_shared
 from grounding.runs.findings import ENCODED
 

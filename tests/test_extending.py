@@ -1,6 +1,5 @@
 """The seams at which a study, a model or a setting is added."""
 
-import csv
 import math
 import shutil
 from dataclasses import dataclass
@@ -11,8 +10,7 @@ from transformers import AutoModelForCausalLM, PreTrainedTokenizerFast
 
 from grounding import api
 from grounding.report import __main__ as report
-from grounding.report.names import variants
-from grounding.runs.ids import resolve, stable_id
+from grounding.report.naming.names import variants
 from grounding.runs.options import added
 from tests.own.options import Constant
 from tests.support import OWN, ROOT, plain_logprob, tiny_model
@@ -148,13 +146,3 @@ def test_an_added_setting_changes_a_hash_and_a_key_only_away_from_its_default(tm
 
     assert run().path == before.path != run(tilt=1).path
     assert list(variants([before, run(tilt=1)]).values()) == ["", "the domain's tilt: 1"]
-
-
-def test_every_former_path_leads_to_something_whose_id_is_its_oldest_path():
-    with (ROOT / "grounding" / "data" / "moved.csv").open() as file:
-        rows = list(csv.DictReader(file))
-    for row in rows:
-        moved = resolve(row["former"])
-        assert f"{moved.__module__}.{moved.__qualname__}" == row["current"]
-        oldest = next(other["former"] for other in rows if other["current"] == row["current"])
-        assert stable_id(row["current"]) == stable_id(row["former"]) == oldest

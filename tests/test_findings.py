@@ -8,8 +8,8 @@ import pytest
 
 from grounding.cli.plan import plan
 from grounding.report import __main__ as report
-from grounding.report.charts import chart
-from grounding.report.pooling import merge
+from grounding.report.figures.charts import chart
+from grounding.report.tables.pooling import merge
 from tests.support import OWN, ROOT, needs
 
 QUICK = ("data=demo", "training.epochs=1")

@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler, scale
 
 from grounding.instruments import ridge
 from grounding.instruments.arrays import Target
+from grounding.instruments.baselines import group_centroids, spelling
 from grounding.instruments.folds import group_folds, shuffles, tie, unit_folds, word_folds
-from grounding.instruments.ladder import group_centroids, spelling
 from grounding.instruments.probe import cross_validate, cross_validate_each, fit_probe, pooled
 from grounding.instruments.ridge import PENALTIES, Ridge
 from grounding.instruments.sparse_ridge import SparseRidge

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from grounding.report.pooling import merge
+from grounding.report.tables.pooling import merge
 from grounding.studies.thesis.bias import frog
 from grounding.studies.thesis.bias.folds import divide, frequencies, has_enough, without_rare_words
 from grounding.studies.thesis.compose.corpus import compose, hold_out, make_corpus

@@ -8,8 +8,8 @@ import tomllib
 import yaml
 
 from grounding import api
-from grounding.report.methods import Methods, methods_of
-from grounding.report.references import citep, references
+from grounding.report.methods.paragraphs import Methods, methods_of
+from grounding.report.methods.references import citep, references
 from grounding.runs.folder import finished_runs
 from tests.support import OWN, ROOT, needs
 

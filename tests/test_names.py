@@ -8,11 +8,11 @@ import pytest
 import yaml
 
 from grounding import api
-from grounding.report.cards import cards_of
-from grounding.report.checkpoints import step_of
-from grounding.report.names import model_names, space_names, variants
+from grounding.report.naming.names import model_names, space_names, variants
+from grounding.report.page.cards import cards_of
 from grounding.report.presenter import findings_of
-from grounding.report.verdict_tables import score_table
+from grounding.report.tables.scores import score_table
+from grounding.runs.checkpoints import step_of
 from grounding.runs.folder import finished_runs
 from tests.own.options import Constant
 from tests.support import ROOT

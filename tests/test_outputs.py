@@ -13,8 +13,8 @@ from matplotlib.transforms import Bbox
 
 from grounding import api
 from grounding.report import __main__ as report
-from grounding.report.latex import as_latex
-from grounding.report.table import Cell, PrintedTable, Section
+from grounding.report.tables.latex import as_latex
+from grounding.report.tables.printed import Cell, PrintedTable, Section
 from grounding.runs.labels import SLANT
 from grounding.studies.mapping.report.descriptions import distances, generations
 from grounding.studies.mapping.report.figures import worlds

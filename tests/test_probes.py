@@ -15,8 +15,8 @@ from benchmarks.geometry_simulation import added, holding, listed, made_up, outc
 from grounding import api
 from grounding.instruments import probe as probing
 from grounding.instruments.arrays import Target
+from grounding.instruments.baselines import spelling
 from grounding.instruments.controls import Controls, expected_from
-from grounding.instruments.ladder import spelling
 from grounding.instruments.ridge import PENALTIES
 from grounding.instruments.sample import Sample
 from grounding.studies.geometry.analysis import Analysis

@@ -9,9 +9,9 @@ import pytest
 
 from grounding import api
 from grounding.report import __main__ as report
-from grounding.report.latex import as_latex
-from grounding.report.table import PrintedTable, Section, as_csv, as_markdown
-from grounding.report.verdicts import tally
+from grounding.report.findings.named import tally
+from grounding.report.tables.latex import as_latex
+from grounding.report.tables.printed import PrintedTable, Section, as_csv, as_markdown
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.scores import score_table
 from tests.own.options import Constant

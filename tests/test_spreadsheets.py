@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from grounding import api, run
 from grounding.report import __main__ as report
-from grounding.report.names import variants
+from grounding.report.naming.names import variants
 from grounding.spaces.files import limits
 from tests.support import ROOT
 

@@ -16,7 +16,7 @@ from benchmarks.steering_simulation import World, rates
 from grounding import api
 from grounding.errors import TooLittleData
 from grounding.report.presenter import findings_of
-from grounding.report.verdict_tables import score_table
+from grounding.report.tables.scores import score_table
 from grounding.studies.steering.directions import Directions, Training
 from tests.support import DEVICE, command, tiny_model
 

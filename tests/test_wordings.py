@@ -8,7 +8,7 @@ import pytest
 
 from grounding import api
 from grounding.cli.plan import plan
-from grounding.report.checkpoints import family_of
+from grounding.runs.checkpoints import family_of
 from grounding.studies.mapping.readings import READINGS
 from grounding.studies.mapping.report.scale import over_size
 from tests.own.options import Constant

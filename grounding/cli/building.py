@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import json
+import pkgutil
 import typing
 from collections.abc import Callable, Mapping
 from functools import cache
@@ -11,7 +12,6 @@ from typing import Any, TypeVar
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from grounding.errors import GroundingError, first_line, require
-from grounding.runs.ids import resolve
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ def build(node: Mapping[str, Any], where: str) -> Any:
     settings = dict(node)
     name = str(settings.pop("_target_"))
     try:
-        target = resolve(name)
+        target = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise GroundingError(
             f"Cannot import {name}, the _target_ of {where or 'the study'}: {first_line(error)}. "

@@ -19,14 +19,14 @@ from grounding.cli.job import read_config
 from grounding.cli.plan import Job
 from grounding.cli.progress import duration
 from grounding.errors import GroundingError
-from grounding.report.console import show
-from grounding.report.numbers import MISSING
-from grounding.report.table import PrintedTable, Section
+from grounding.report.tables.console import show
+from grounding.report.tables.printed import PrintedTable, Section
 from grounding.runs.execution import deciding_settings
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.planning import EndOfRehearsal, Planner, Work
 from grounding.runs.study import Runtime
+from grounding.text.numbers import MISSING
 
 Compose = Callable[[Job], Any]  # From a job's overrides to its config.
 

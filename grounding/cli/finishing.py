@@ -7,11 +7,11 @@ from pathlib import Path
 from grounding.cli.failures import explain
 from grounding.cli.plan import Job, Plan, study_in
 from grounding.errors import GroundingError, Refused
-from grounding.report.console import show
 from grounding.report.outputs import Sweep, file_names, write_outputs, write_unnamed
 from grounding.report.presenter import by_study
-from grounding.report.refusals import Refusal
-from grounding.report.table import PrintedTable
+from grounding.report.scorecard.refusals import Refusal
+from grounding.report.tables.console import show
+from grounding.report.tables.printed import PrintedTable
 from grounding.runs.folder import Run
 from grounding.runs.tracking import Tracker
 from grounding.studies.scorecard.output import ScorecardOutput, refusal_of

@@ -11,9 +11,9 @@ from omegaconf import OmegaConf
 from grounding.cli.building import build_study, call
 from grounding.cli.failures import as_failure, explain, start_logging
 from grounding.errors import GroundingError
-from grounding.report.console import show
 from grounding.report.outputs import file_names, write_unnamed
 from grounding.report.presenter import presenter_of
+from grounding.report.tables.console import show
 from grounding.runs.digests import digest
 from grounding.runs.execution import execute, settings_hash
 from grounding.runs.folder import Run

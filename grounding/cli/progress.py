@@ -12,9 +12,9 @@ from statistics import fmean
 
 from grounding.cli.plan import Job, loading_overrides
 from grounding.errors import GroundingError
-from grounding.report.prose import counted
 from grounding.runs.folder import Run, finished_runs
 from grounding.runs.grouping import group_by
+from grounding.text.lists import counted
 
 log = logging.getLogger(__name__)
 

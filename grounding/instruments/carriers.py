@@ -8,8 +8,8 @@ import regex
 
 from grounding.errors import require
 from grounding.models.interface import NAME, Mention, Pooling, StateRequest
-from grounding.spaces.files.sheet import listed
 from grounding.spaces.item_columns import ItemColumns
+from grounding.text.lists import first_few
 
 CARRIERS = ("They talked about {name}.", "The next entry is {name}.")
 
@@ -68,7 +68,7 @@ class Rows:
         require(
             not lacking,
             f"A carrier without {NAME} must hold the name as a whole word, in any case. "
-            f"{len(lacking):,} of the {len(self.names):,} do not: {listed(lacking, most=3)}. "
+            f"{len(lacking):,} of the {len(self.names):,} do not: {first_few(lacking, most=3)}. "
             "Mend those rows, or write the name as the sentence has it.",
         )
         return found

@@ -12,8 +12,8 @@ from scipy.special import ndtri
 
 from grounding.errors import GroundingError, require
 from grounding.instruments.arrays import Floats, Target
+from grounding.instruments.baselines import spelling
 from grounding.instruments.folds import Partition
-from grounding.instruments.ladder import spelling
 from grounding.instruments.probe import ridge_for
 from grounding.instruments.sample import Sample
 from grounding.instruments.stacking import stack
@@ -21,8 +21,8 @@ from grounding.models.interface import NAME, StateRequest
 from grounding.models.word_vectors import WordVectors
 from grounding.runs.digests import digest
 from grounding.spaces.domain import Domain
-from grounding.spaces.files.sheet import listed
 from grounding.spaces.tails import find_lopsided, transformed
+from grounding.text.lists import first_few
 
 FREQUENCY = "frequency"
 
@@ -76,7 +76,7 @@ class Controls:
             if lost := [repr(concepts.names[i]) for i in np.flatnonzero(is_missing)]:
                 notes.append(
                     f"Left out {len(lost):,} of the {len(is_kept):,} rows, for which the control "
-                    f"{control} has no value: {listed(lost, most=5)}."
+                    f"{control} has no value: {first_few(lost, most=5)}."
                 )
             is_kept &= ~is_missing
         return concepts.at(np.flatnonzero(is_kept)), notes
@@ -141,7 +141,7 @@ def _read(domain: Domain, control: str, language: str) -> Floats:
     require(
         Path(control).expanduser().is_file(),
         f"The control {control!r} is neither a column of {domain.title}, nor {FREQUENCY}, nor a "
-        f"file of word vectors. The columns are: {listed(columns.headings) or 'none'}.",
+        f"file of word vectors. The columns are: {first_few(columns.headings) or 'none'}.",
     )
     return _vectors(names, control)
 

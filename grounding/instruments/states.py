@@ -12,7 +12,7 @@ from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import represent
 from grounding.runs.grouping import group_by
 from grounding.runs.study import Runtime
-from grounding.spaces.files.sheet import listed
+from grounding.text.lists import first_few
 
 # What a model gives for the ladder, besides its own states.
 RUNG_SOURCES: tuple[Source, ...] = ("untrained", "embeddings")
@@ -75,12 +75,12 @@ def read_rows(
     if names := list(dict.fromkeys(rows.names[i] for i in places if queries[i] in partly_unknown)):
         notes.append(
             f"The model's tokenizer has no token for a part of {len(names)} of the names, and "
-            f"reads its unknown token there: {listed([repr(name) for name in names], most=5)}."
+            f"reads its unknown token there: {first_few([repr(name) for name in names], most=5)}."
         )
     if empty := [repr(rows.names[i]) for i in places if not all(rows.cells[i].values())]:
         notes.append(
             f"The carriers name a cell that is empty in {len(empty):,} of the rows, whose "
-            f"sentences have a gap there: {listed(empty, most=5)}."
+            f"sentences have a gap there: {first_few(empty, most=5)}."
         )
     for note in notes:
         log.warning(note)
@@ -97,13 +97,13 @@ def _on_names(names: Sequence[str], readings: Mapping[str, str]) -> list[str]:
     if lost := [repr(name) for name in names if name not in readings]:
         notes.append(
             f"Left out {len(lost)} of the {len(names)} names, for which the model has no known "
-            f"token or vector: {listed(lost, most=5)}."
+            f"token or vector: {first_few(lost, most=5)}."
         )
     alike = [same for same in group_by(readings, readings.__getitem__).values() if len(same) > 1]
     if alike:
         sets = [" = ".join(map(repr, same[:3])) for same in alike]
         notes.append(
             f"The model reads {sum(map(len, alike))} names as the same tokens as another name: "
-            f"{listed(sets, most=5)}. It cannot tell them apart, so they are held out together."
+            f"{first_few(sets, most=5)}. It cannot tell them apart, so they are held out together."
         )
     return notes

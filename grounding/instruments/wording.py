@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from grounding.errors import Refused, require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.spaces.domain import Domain, World
 
@@ -11,6 +12,7 @@ from grounding.spaces.domain import Domain, World
 Task = Literal["name", "locate"]
 
 
+@hashed_as("grounding.studies.mapping.wording.Wording")
 @dataclass(frozen=True, kw_only=True)
 class Wording(Option):
     """A named set of templates. An example is its question, a space and its answer.

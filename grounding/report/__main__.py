@@ -25,7 +25,7 @@ def main() -> None:
         help="the metrics that the mapping study's figures show (default: pair_accuracy,top1)",
     )
     arguments = parser.parse_args()
-    from grounding.report.page import write_report
+    from grounding.report.page.writing import write_report
 
     print(f"Wrote {write_report(arguments.out, arguments.margin, arguments.metrics)}")
 

@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from grounding.report.numbers import natural_order
-from grounding.report.table import PrintedTable
+from grounding.report.tables.printed import PrintedTable
 from grounding.runs.digests import digest
+from grounding.text.lists import natural_order
 
 ARCHIVE = "archive"
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grounding.errors import require
-from grounding.report.comparisons import compare
-from grounding.report.methods import Methods, methods_of
+from grounding.report.methods.paragraphs import Methods, methods_of
 from grounding.report.presenter import findings_of
-from grounding.report.refusals import kept_refusals
-from grounding.report.scorecard import Scorecard
-from grounding.report.scorecard_table import scorecard_table
-from grounding.report.verdict_tables import finding_record
+from grounding.report.scorecard.comparisons import compare
+from grounding.report.scorecard.grid import Scorecard
+from grounding.report.scorecard.refusals import kept_refusals
+from grounding.report.scorecard.table import scorecard_table
+from grounding.report.tables.scores import finding_record
 from grounding.runs.display import NO_MATHS
 from grounding.runs.folder import Run, readable_runs
 from grounding.runs.grouping import group_by

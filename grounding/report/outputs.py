@@ -6,15 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from grounding.report.archive import ARCHIVE, keep, keep_earlier
-from grounding.report.contents import Picture
-from grounding.report.glossary import glossary_of
-from grounding.report.latex import as_latex
-from grounding.report.methods import Methods, methods_of
-from grounding.report.numbers import slug
+from grounding.report.figures.pictures import Picture
+from grounding.report.methods.paragraphs import Methods, methods_of
+from grounding.report.naming.glossary import glossary_of
 from grounding.report.presenter import by_study
-from grounding.report.refusals import Refusal
-from grounding.report.table import PrintedTable, as_csv, as_markdown
-from grounding.runs.digests import digest
+from grounding.report.scorecard.refusals import Refusal
+from grounding.report.tables.latex import as_latex
+from grounding.report.tables.printed import PrintedTable, as_csv, as_markdown
+from grounding.runs.digests import digest, slug
 from grounding.runs.files import save_figure, to_json, write_atomically
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by

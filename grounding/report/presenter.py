@@ -4,22 +4,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from grounding.report.comparisons import best_models, comparison_table
-from grounding.report.contents import Example, Picture
-from grounding.report.names import model_names, space_names, with_variant
-from grounding.report.numbers import natural_order, slug
-from grounding.report.pooling import first_seeds, merge, pooled_table
-from grounding.report.prose import FOR_MAPPING
-from grounding.report.table import PrintedTable
-from grounding.report.verdict_tables import score_table
-from grounding.report.verdicts import NamedFinding, named, verdict
+from grounding.report.figures.pictures import Picture
+from grounding.report.findings.named import NamedFinding, named, verdict
+from grounding.report.methods.setups import FOR_MAPPING
+from grounding.report.naming.names import model_names, space_names
+from grounding.report.scorecard.comparisons import best_models, comparison_table
+from grounding.report.tables.pooling import first_seeds, merge, pooled_table
+from grounding.report.tables.printed import PrintedTable
+from grounding.report.tables.scores import score_table
 from grounding.runs.comparison import MARGIN
+from grounding.runs.digests import slug
+from grounding.runs.examples import Example
 from grounding.runs.findings import Finding
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import shipped_class
 from grounding.runs.options import Record
 from grounding.runs.tracking import wandb_table
+from grounding.text.lists import natural_order, with_variant
 
 _MOST_IN_SENTENCES = 12  # With more findings, the terminal gives their table alone.
 
@@ -103,8 +105,8 @@ class Presenter:
     def figures(self, runs: Sequence[Run], metrics: Sequence[str] = ()) -> Iterator[Picture]:
         """The figures that are drawn from all the runs. `metrics` may replace the usual ones."""
         # Late: matplotlib is slow to import.
-        from grounding.report.charts import chart
-        from grounding.report.finding_figures import pictures_of
+        from grounding.report.figures.charts import chart
+        from grounding.report.figures.findings import pictures_of
 
         yield from pictures_of(findings_of(runs))
         for merged in merge(_in_order(runs)):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grounding.runs.digests import digest
 from grounding.runs.folder import Run, save
-from grounding.runs.ids import stable_id
+from grounding.runs.ids import id_at
 from grounding.runs.options import Record, forget_files, unhashed
 from grounding.runs.returned import check_result
 from grounding.runs.study import Runtime, Study
@@ -46,23 +46,23 @@ def execute(study: Study, settings: Record, config: Record, runtime: Runtime, ou
 
 
 def deciding_settings(settings: Record, study: Study) -> Record:
-    """The settings that can change a result, with each `_target_` as its stable id."""
+    """The settings that can change a result."""
     left_out = study.unused | unhashed(study)
     deciding = {key: value for key, value in settings.items() if key not in left_out}
     for key, option in study.options.items():
         if key in deciding:
             deciding[key] = {k: v for k, v in deciding[key].items() if k not in unhashed(option)}
-    return _with_stable_ids(deciding)
+    return deciding
 
 
 def settings_hash(settings: Record, study: Study) -> str:
     """The name of a job, whatever its data and weights turn out to be."""
-    return digest(_whole_floats_as_ints(deciding_settings(settings, study)))[:16]
+    return digest(_whole_floats_as_ints(_with_ids(deciding_settings(settings, study))))[:16]
 
 
-def _with_stable_ids(node: Record) -> Record:
-    inner = {k: _with_stable_ids(v) if isinstance(v, dict) else v for k, v in node.items()}
-    return inner | {"_target_": stable_id(node["_target_"])} if "_target_" in node else inner
+def _with_ids(node: Record) -> Record:
+    inner = {k: _with_ids(v) if isinstance(v, dict) else v for k, v in node.items()}
+    return inner | {"_target_": id_at(node["_target_"])} if "_target_" in node else inner
 
 
 def _whole_floats_as_ints(value: object) -> object:

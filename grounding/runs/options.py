@@ -6,7 +6,7 @@ import json
 from functools import cached_property
 from typing import Any, ClassVar, TypeVar
 
-from grounding.runs.ids import id_of, stable_name
+from grounding.runs.ids import path_of, stable_name
 
 T = TypeVar("T")
 
@@ -75,4 +75,4 @@ def as_config(value: object) -> Any:
     else:
         names = [name for name in vars(value) if not name.startswith("_")]
     names = [name for name in names if name not in value.absent_from_yaml]
-    return {"_target_": id_of(type(value))} | {n: as_config(getattr(value, n)) for n in names}
+    return {"_target_": path_of(type(value))} | {n: as_config(getattr(value, n)) for n in names}

@@ -61,7 +61,7 @@ class Study(Option, ABC):
     # The path of the class that presents its runs. This one shows their tables and figures.
     presenter: ClassVar[str] = "grounding.report.presenter.Presenter"
     # The path of the function that words its methods. This one lists its settings.
-    methods_writer: ClassVar[str] = "grounding.report.methods.describe_any"
+    methods_writer: ClassVar[str] = "grounding.report.methods.paragraphs.describe_any"
     # Whether planning a sweep may call `rehearse`. Set it if all the costly work goes through
     # `runtime`, which then hands back placeholders.
     can_rehearse: ClassVar[bool] = False

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grounding.errors import Refused
+from grounding.runs.ids import hashed_as
 from grounding.spaces.domain import World
 from grounding.spaces.points import PointDomain, packaged_points
 
@@ -20,6 +21,7 @@ def hex_code(rgb: Sequence[float]) -> str:
     return "#" + "".join(f"{min(255, max(0, round(channel))):02x}" for channel in rgb)
 
 
+@hashed_as("grounding.mapping.domains.colour.Colour")
 @dataclass(frozen=True, kw_only=True)
 class Colour(PointDomain):
     """A reconstruction of the paper's 367 colours.
@@ -77,6 +79,7 @@ def _in_words(number: int) -> str:
     return f"{_SMALL[number // 100]} hundred{rest}"
 
 
+@hashed_as("grounding.mapping.domains.more_colours.Xkcd")
 class Xkcd(Colour):
     """The 949 colours of Randall Munroe's survey (CC0), as matplotlib carries them."""
 
@@ -94,6 +97,7 @@ _TO_LAB = np.array([[0, 116, 0], [500, -500, 0], [0, 200, -200]])
 _KNEE = 6 / 29
 
 
+@hashed_as("grounding.mapping.domains.more_colours.Cielab")
 class Cielab(PointDomain):
     """The paper's colours in CIELAB, where a straight line is the CIE76 colour difference."""
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import ClassVar, Literal
 
 from grounding.errors import Refused, require
+from grounding.runs.ids import hashed_as
 from grounding.spaces.domain import Domain, Item, Rotation, World
 
 # Rightwards and upwards, each -1, 0 or 1.
@@ -143,6 +144,7 @@ class GridDomain(Domain):
         return {f"{angle:g}": partial(turn, quarters=int(angle // 90)) for angle in angles}
 
 
+@hashed_as("grounding.mapping.domains.grids.Cardinal")
 class Cardinal(GridDomain):
     """The eight points of the compass. Each grid has one, unless its marker is central."""
 
@@ -152,6 +154,7 @@ class Cardinal(GridDomain):
         return direction == signs
 
 
+@hashed_as("grounding.mapping.domains.grids.Spatial")
 @dataclass(frozen=True, kw_only=True)
 class Spatial(GridDomain):
     """Each label is true of a half-plane, so a grid can have several.

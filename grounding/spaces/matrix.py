@@ -19,11 +19,12 @@ from grounding.spaces.files.delimited import SPLIT_AT_SPACES
 from grounding.spaces.files.judgements import MAX_NAMES, Judgements, check_count, name_stimuli
 from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.files.pairs import read_pairs
-from grounding.spaces.files.sheet import BadRow, Sheet, TableFile, Unreadable, counted, listed
+from grounding.spaces.files.sheet import BadRow, Sheet, TableFile, Unreadable
 from grounding.spaces.files.square import has_no_names, is_square, read_square
 from grounding.spaces.from_file import UserFile
 from grounding.spaces.scaling import count_parts, held_out_agreement, scale, stress
 from grounding.spaces.tails import Lopsided
+from grounding.text.lists import counted, first_few
 
 _GOOD_STRESS = 0.05
 _POOR_STRESS = 0.2
@@ -153,7 +154,7 @@ class Matrix(UserFile):
             sheet, read = self._read_judgements(file)
             notes = [f"Read {file.path.name}: {read.account}", *sheet.notes]
             if comments := [row.number for row in sheet.comments]:
-                notes.append(f"Comments: {sheet.noun} {listed(comments)}.")
+                notes.append(f"Comments: {sheet.noun} {first_few(comments)}.")
             notes += sheet.encoding_notes(read.names)
             names, label_notes = name_stimuli(read.names, self.labels, file)
             usable = _usable_names(names, read, sheet)
@@ -207,7 +208,7 @@ def _usable_names(cells: Sequence[str], read: Judgements, sheet: Sheet) -> dict[
         except BadRow as fault:
             sheet.add_fault(place + 1, fault, "stimulus")
     if names.repeats:
-        raise Unreadable(f"a name stands for two stimuli: {listed(names.repeats)}. Rename one.")
+        raise Unreadable(f"a name stands for two stimuli: {first_few(names.repeats)}. Rename one.")
     return dict(sorted(usable.items()))
 
 

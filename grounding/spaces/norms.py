@@ -14,9 +14,10 @@ from grounding.spaces.files.columns import as_list
 from grounding.spaces.files.finding import Download
 from grounding.spaces.files.headed import Entry
 from grounding.spaces.files.loaded import MARKED_MISSING, Concept, ConceptTable
-from grounding.spaces.files.sheet import BadRow, listed
+from grounding.spaces.files.sheet import BadRow
 from grounding.spaces.from_file import Measured, PublishedDomain
 from grounding.spaces.item_columns import ItemColumns
+from grounding.text.lists import first_few
 
 _THINGS = (
     "https://raw.githubusercontent.com/ViCCo-Group/THINGS-data/"
@@ -175,7 +176,7 @@ class Objects(_RatedDomain):
             f"them ({', '.join(scales)}). It is CC0. A word for several objects carries its sense."
         )
         if unmatched:
-            notes.append(f"Left out, since the two files disagree on them: {listed(unmatched)}.")
+            notes.append(f"Left out, since the two files disagree on them: {first_few(unmatched)}.")
         if others and "size" in scales:
             notes.append("Size has a far wider range than the other scales, so it rules distances.")
         return replace(table, rows=objects, notes=[credit, *notes])

@@ -1,5 +1,6 @@
 """Concepts on a cycle, on a line and on a globe."""
 
+from grounding.runs.ids import hashed_as
 from grounding.spaces.domain import World
 from grounding.spaces.geometries import Circle, Sphere
 from grounding.spaces.points import PointDomain, packaged_points
@@ -8,6 +9,7 @@ _MONTHS = "january february march april may june july august september october n
 _NOTES = "C C# D D# E F F# G G# A A# B"
 
 
+@hashed_as("grounding.mapping.domains.shapes.Months")
 class Months(PointDomain):
     """The year as a dial, in degrees. December is as near to January as to November."""
 
@@ -18,6 +20,7 @@ class Months(PointDomain):
         return {name.title(): (30.0 * i,) for i, name in enumerate(_MONTHS.split())}
 
 
+@hashed_as("grounding.mapping.domains.shapes.Pitch")
 class Pitch(PointDomain):
     """Five octaves of notes by their MIDI numbers, a semitone apart, with C4 at 60."""
 
@@ -29,6 +32,7 @@ class Pitch(PointDomain):
         return {f"{notes[key % 12]}{key // 12 - 1}": (float(key),) for key in range(36, 96)}
 
 
+@hashed_as("grounding.mapping.domains.shapes.Cities")
 class Cities(PointDomain):
     """Latitude and longitude in whole degrees. Distances are great circles, in kilometres."""
 

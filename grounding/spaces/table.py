@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
 from grounding.spaces.colour import RGB_CUBE, hex_code
 from grounding.spaces.domain import World
@@ -14,10 +15,11 @@ from grounding.spaces.files.layout import ColumnSettings, Layout, find_layout
 from grounding.spaces.files.loaded import ConceptTable
 from grounding.spaces.files.points import read_points
 from grounding.spaces.files.roles import latitude_and_longitude, spreads_and_counts
-from grounding.spaces.files.sheet import Unreadable, listed
+from grounding.spaces.files.sheet import Unreadable
 from grounding.spaces.files.square import names_its_rows_again
 from grounding.spaces.from_file import UserFile
 from grounding.spaces.geometries import Circle, Geometry, Sphere
+from grounding.text.lists import first_few
 
 _IS_A_MATRIX = (
     "it has a column for each of its rows, as a matrix of distances or similarities has. "
@@ -25,6 +27,7 @@ _IS_A_MATRIX = (
 )
 
 
+@hashed_as("grounding.mapping.domains.table.Table")
 @dataclass(frozen=True, kw_only=True)
 class Table(ColumnSettings, UserFile):
     """A concept space from a file with a name and a point in each row.
@@ -68,7 +71,8 @@ class Table(ColumnSettings, UserFile):
         notes = [f"Read {file.path.name}: {read.notes[0]}", *self._geometry_notes(layout, read)]
         if not are_chosen and (spreads := spreads_and_counts(layout.coordinates)):
             notes.append(
-                f"Taken as coordinates, though headed as a spread or a count: {listed(spreads)}. "
+                f"Taken as coordinates, though headed as a spread or a count: "
+                f"{first_few(spreads)}. "
                 "To leave them out, set domain.coordinates."
             )
         axes = ("latitude", "longitude") if is_sphere else read.axes

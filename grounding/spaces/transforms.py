@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from grounding.errors import Refused, require
 from grounding.runs.digests import shuffled
 from grounding.runs.grouping import group_by
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.spaces.domain import Domain, Item, World
 from grounding.spaces.grids import Direction, GridDomain, turn
@@ -24,6 +25,7 @@ class WorldTransform(Option, ABC):
         """The worlds to average over, by name. Raise `Refused` for a domain that is unfit."""
 
 
+@hashed_as("grounding.mapping.transforms.Original")
 @dataclass(frozen=True)
 class Original(WorldTransform):
     """The true world."""
@@ -32,6 +34,7 @@ class Original(WorldTransform):
         return {"0": {item: item.world for item in domain.items}}
 
 
+@hashed_as("grounding.mapping.transforms.Rotated")
 @dataclass(frozen=True)
 class Rotated(WorldTransform):
     """The world turned, which keeps all distances.
@@ -69,6 +72,7 @@ class Inverted(WorldTransform):
         return {"0": {item: invert(item.world) for item in domain.items}}
 
 
+@hashed_as("grounding.mapping.transforms.Random")
 @dataclass(frozen=True)
 class Random(WorldTransform):
     """The worlds shuffled among the labels, which leaves no structure."""
@@ -86,6 +90,7 @@ class Random(WorldTransform):
         return {"0": {item: worlds[takes[item.unit]] for item in domain.items}}
 
 
+@hashed_as("grounding.mapping.transforms.Permuted")
 @dataclass(frozen=True)
 class Permuted(WorldTransform):
     """Each label takes another's grids: every concept stays coherent, but their layout is lost."""

@@ -18,12 +18,11 @@ from grounding.spaces.files.sheet import (
     Sheet,
     TableFile,
     Unreadable,
-    counted,
     is_hashtag,
-    listed,
     used_width,
 )
 from grounding.spaces.item_columns import ItemColumns
+from grounding.text.lists import counted, first_few
 
 _MOST_TITLES = 5
 
@@ -79,7 +78,7 @@ def read_unrated(path: str | Path, like: Domain | None = None) -> Unrated:
         problems = sheet.settle_faults(len(names), 1)
     notes = [f"Read {path.name}: {counted(len(names), 'name')} with no values, from {label}."]
     if passed := [row.number for row in (*sheet.rows[:start], *sheet.comments)]:
-        notes.append(f"Passed over as a header or a comment: {sheet.noun} {listed(passed)}.")
+        notes.append(f"Passed over as a header or a comment: {sheet.noun} {first_few(passed)}.")
     notes += [*sheet.notes, *sheet.encoding_notes(names), *problems.notes()]
     titles = [column.title for column in columns]
     return Unrated(names, ItemColumns(titles, names, kept, path.name, number_reader(sheet)), notes)

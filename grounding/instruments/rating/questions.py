@@ -12,8 +12,8 @@ import yaml
 
 from grounding.errors import GroundingError, require
 from grounding.instruments.rating.scales import Scale
-from grounding.report.escaping import one_line
 from grounding.spaces.domain import Domain
+from grounding.text.escaping import one_line
 
 SLOT = re.compile(r"\{(\w[^{}\n]*)\}")  # Any other brace is plain text.
 

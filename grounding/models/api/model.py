@@ -23,6 +23,7 @@ from grounding.models.interface import (
     StateRequest,
 )
 from grounding.models.replies import opens_reasoning
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, hashed_settings
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
@@ -42,6 +43,7 @@ _AS_GPT2_COUNTS = (
 log = logging.getLogger(__name__)
 
 
+@hashed_as("grounding.models.api.Api")
 @dataclass(frozen=True, kw_only=True)
 class Api(ApiSettings, LanguageModel):
     """A model behind an OpenAI-compatible API. `ApiSettings` describes its settings."""

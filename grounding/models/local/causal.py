@@ -31,6 +31,7 @@ from grounding.models.local.pretrained import Placement, Precision, Pretrained
 from grounding.models.local.states.outdated import fault_by_name, fault_of
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, added
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
@@ -44,6 +45,7 @@ _PRUNED_PER_LABEL, _PRUNED_ANYWAY = 4, 20
 _ON_TREE = "It is assumed that the prefix tree serves each causal model. Other engines are slower."
 
 
+@hashed_as("grounding.models.causal.Causal")
 @dataclass(frozen=True, kw_only=True)
 class Causal(Pretrained):
     """A transformers model that writes text: a causal one, or an encoder-decoder.

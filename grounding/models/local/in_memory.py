@@ -10,6 +10,7 @@ from grounding.models.local.causal import Causal
 from grounding.models.local.states.outdated import fault_of_network
 from grounding.models.local.tokens import Tokenizer, closes_texts
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _SWITCHES = ("active_adapters", "disable_adapters", "merged_adapters", "scaling")
 
 
+@hashed_as("grounding.models.in_memory.InMemory")
 class InMemory(Causal):
     """The model is never changed, and stays on its own device and in its own precision.
 

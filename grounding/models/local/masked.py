@@ -9,6 +9,7 @@ from grounding.errors import Refused, require
 from grounding.models.interface import Batch, Lengths, Request
 from grounding.models.local.pretrained import Pretrained, load_once
 from grounding.models.local.tokens import TokenCount, Tokens, tokenise
+from grounding.runs.ids import hashed_as
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 MASK = "[MASK]"
 
 
+@hashed_as("grounding.models.masked.Masked")
 @dataclass(frozen=True, kw_only=True)
 class Masked(Pretrained):
     """A masked language model, such as BERT.

@@ -5,7 +5,8 @@ import io
 import numpy as np
 from numpy.typing import NDArray
 
-from grounding.spaces.files.sheet import Row, Sheet, TableFile, Unreadable, listed
+from grounding.spaces.files.sheet import Row, Sheet, TableFile, Unreadable
+from grounding.text.lists import first_few
 
 ARRAY_MARKS = (b"\x93NUMPY", b"MATLAB 5.0 MAT", b"MATLAB 7.3 MAT")
 _NUMERIC_CLASSES = ("double", "single", "int", "uint")
@@ -40,7 +41,7 @@ def _matlab_variable(data: bytes, file: TableFile) -> tuple[str, NDArray[np.gene
             found = [name for name in shapes if name == file.worksheet]
         if len(found) != 1:
             problem = "it holds several squares" if found else "the square of numbers is missing"
-            names = listed(found or list(shapes)) or "none"
+            names = first_few(found or list(shapes)) or "none"
             raise Unreadable(f"{problem}. Set domain.sheet to one of its variables: {names}.")
         _check_shape(shapes[found[0]], file)
         variables = matlab.loadmat(io.BytesIO(data), variable_names=found)

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TypeVar, cast
 
 from grounding.spaces.files.header import counts_up
-from grounding.spaces.files.sheet import Row, Sheet, Unreadable, listed, used_width, usual_width
+from grounding.spaces.files.sheet import Row, Sheet, Unreadable, used_width, usual_width
 from grounding.spaces.files.values import (
     Kind,
     kind_of,
@@ -17,6 +17,7 @@ from grounding.spaces.files.values import (
     read_colour,
     read_vector,
 )
+from grounding.text.lists import first_few
 
 # A heading, or a column's number from 1.
 ColumnName = str | int
@@ -110,7 +111,7 @@ def named(columns: Sequence[Column], name: ColumnName, setting: str) -> Column:
     if len(found) != 1:
         problem = "more than one column has that name" if found else "there is no such column"
         raise Unreadable(
-            f"domain.{setting} names {name!r}, but {problem}. Choose from: {listed(columns)}."
+            f"domain.{setting} names {name!r}, but {problem}. Choose from: {first_few(columns)}."
         )
     return found[0]
 
@@ -131,7 +132,7 @@ def filter_rows(
         name, value = parts.groups()
         column = named(columns, int(name) if name.isdecimal() else name, "filter")
         if _plain(value) not in map(_plain, column.cells):
-            held = listed([repr(cell) for cell in dict.fromkeys(column.cells)], most=20)
+            held = first_few([repr(cell) for cell in dict.fromkeys(column.cells)], most=20)
             raise Unreadable(f"domain.filter wants {value!r}, but {column} has only {held}.")
         wanted.setdefault(column.index, set()).add(_plain(value))
     tested = [column for column in columns if column.index in wanted]

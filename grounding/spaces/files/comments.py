@@ -10,11 +10,11 @@ from grounding.spaces.files.sheet import (
     Sheet,
     Unreadable,
     is_hashtag,
-    listed,
     used_width,
     usual_width,
 )
 from grounding.spaces.files.values import is_missing, is_value
+from grounding.text.lists import first_few
 
 
 def settle_comments(sheet: Sheet) -> Sheet:
@@ -34,7 +34,7 @@ def settle_comments(sheet: Sheet) -> Sheet:
     if doubtful and sheet.file.are_comments is None:
         places = [f"{sheet.noun} {row.number} ({row.cells[0]!r})" for row in doubtful]
         raise Unreadable(
-            f"what starts with # on {listed(places)} could be a comment or a row. "
+            f"what starts with # on {first_few(places)} could be a comment or a row. "
             "Set domain.comments=true or domain.comments=false."
         )
     rows = sheet.rows

@@ -13,9 +13,9 @@ from grounding.spaces.files.sheet import (
     Unreadable,
     is_comment,
     is_hashtag,
-    listed,
 )
 from grounding.spaces.files.values import is_value
+from grounding.text.lists import first_few
 
 SPLIT_AT_SPACES = "text split at spaces"  # The `form` of such a sheet.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -147,7 +147,7 @@ def _split(
             )
         if any(cells) and not (separator == "bar" and set(line) <= set("|-: ")):
             rows.append(Row(start + 1, cells))
-    notes = [f"Quotation marks make one row of lines {listed(joined)}."] if joined else []
+    notes = [f"Quotation marks make one row of lines {first_few(joined)}."] if joined else []
     return _Split(rows, comments, notes)
 
 

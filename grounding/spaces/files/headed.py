@@ -12,8 +12,9 @@ from typing import TypeVar
 from grounding.spaces.files.archives import refusing
 from grounding.spaces.files.loaded import Problems
 from grounding.spaces.files.reader import read_sheet
-from grounding.spaces.files.sheet import BadRow, Row, Sheet, TableFile, Unreadable, listed
+from grounding.spaces.files.sheet import BadRow, Row, Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import SPREADSHEET_ERRORS, proven_mark, read_number
+from grounding.text.lists import first_few
 
 T = TypeVar("T")
 
@@ -150,7 +151,7 @@ def read_table(file: TableFile, needed: Headings, optional: Headings | None = No
             raise Unreadable("it has no rows under its header.")
     headings = zip(header.cells, names, strict=True)
     if unused := [cell for cell, name in headings if cell and not name]:
-        notes.append(f"Columns that are not used: {listed(unused)}.")
+        notes.append(f"Columns that are not used: {first_few(unused)}.")
     cells = (cell for row in rows for cell in row.take(wanted))
     notes += [*sheet.notes, *sheet.encoding_notes(cells)]
     return HeadedTable(sheet, names, rows, notes)
@@ -164,9 +165,9 @@ def _on_rows_above(header: Row, sheet: Sheet, wanted: Sequence[int]) -> list[str
     if len(whole) > (0 if len(wanted) > 2 else _MOST_TITLES):
         raise Unreadable(
             f"its header is on {sheet.noun} {header.number}, under what could be data on "
-            f"{sheet.noun} {listed(whole)}. Move the header to the top, or start titles with #."
+            f"{sheet.noun} {first_few(whole)}. Move the header to the top, or start titles with #."
         )
-    titles = listed([row.number for row in above])
+    titles = first_few([row.number for row in above])
     return [f"Passed over above the header: {sheet.noun} {titles}."] if above else []
 
 
@@ -184,7 +185,7 @@ def _rows_under(header: Row, sheet: Sheet) -> tuple[list[Row], list[str]]:
         "Passed over as a comment:": {r.number for r in marked} - {r.number for r in tagged},
         "Passed over as the header again:": again,
     }
-    notes = [f"{lead} {sheet.noun} {listed(sorted(at))}." for lead, at in parts.items() if at]
+    notes = [f"{lead} {sheet.noun} {first_few(sorted(at))}." for lead, at in parts.items() if at]
     return [row for row in rows if row.number not in again], notes
 
 

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grounding.spaces.files.sheet import Row, Sheet, TableFile, Unreadable, listed
+from grounding.spaces.files.sheet import Row, Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import StoredNumber
+from grounding.text.lists import first_few
 
 
 def is_json_lines(text: str) -> bool:
@@ -31,7 +32,10 @@ def read_json(text: str, file: TableFile) -> Sheet:
         raise Unreadable("it must hold a list of records, or an object from names to points.")
     sheet = _from_records(file, "JSON", "record", list(enumerate(document, 1)))
     if beside:
-        sheet.notes = [*sheet.notes, f"Keys beside the records were passed over: {listed(beside)}."]
+        sheet.notes = [
+            *sheet.notes,
+            f"Keys beside the records were passed over: {first_few(beside)}.",
+        ]
     return sheet
 
 

@@ -12,8 +12,9 @@ from grounding.spaces.domain import Array
 from grounding.spaces.files.checks import MAX_MAGNITUDE, find_decimal, tidy_id
 from grounding.spaces.files.headed import read_table
 from grounding.spaces.files.loaded import MARKED_MISSING, Problems
-from grounding.spaces.files.sheet import Sheet, TableFile, Unreadable, listed
+from grounding.spaces.files.sheet import Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import read_number
+from grounding.text.lists import first_few
 
 MAX_NAMES = 2000
 _UNNAMED = "The model sees the stimuli as bare numbers. domain.labels can give them names."
@@ -113,8 +114,8 @@ def name_stimuli(
     else:
         raise Unreadable(
             f"domain.labels has {len(labels)} names, and needs one for each of the "
-            f"file's numbers. It has {len(ids)} stimuli: {listed(ids)}."
+            f"file's numbers. It has {len(ids)} stimuli: {first_few(ids)}."
         )
     if unnamed := [stimulus for stimulus in ids if stimulus not in name_of]:
-        raise Unreadable(f"domain.labels has no name for {listed(unnamed)}.")
+        raise Unreadable(f"domain.labels has no name for {first_few(unnamed)}.")
     return [name_of[stimulus] for stimulus in ids], notes

@@ -21,7 +21,8 @@ from grounding.spaces.files.roles import (
     find_label,
     on_the_globe,
 )
-from grounding.spaces.files.sheet import Row, Sheet, Unreadable, listed
+from grounding.spaces.files.sheet import Row, Sheet, Unreadable
+from grounding.text.lists import first_few
 
 FEWEST_ROWS = 3
 
@@ -89,7 +90,7 @@ class Layout:
             f"Title: {sheet.noun}": self.titles,
             f"Comments: {sheet.noun}": [row.number for row in sheet.comments],
         }
-        sentences = [f"{lead} {listed(things)}." for lead, things in parts.items() if things]
+        sentences = [f"{lead} {first_few(things)}." for lead, things in parts.items() if things]
         if not (self.header or sheet.header):
             sentences.append(
                 f"No header: if {self.label.cells[0]!r} is a heading, set domain.header=true."

@@ -11,8 +11,9 @@ from grounding.spaces.files.checks import tidy_id
 from grounding.spaces.files.columns import Column, ColumnName, fit_rows, named, split_columns
 from grounding.spaces.files.header import find_start
 from grounding.spaces.files.judgements import Judgements, check_count, read_values
-from grounding.spaces.files.sheet import Sheet, Unreadable, listed
+from grounding.spaces.files.sheet import Sheet, Unreadable
 from grounding.spaces.files.values import is_missing
+from grounding.text.lists import first_few
 
 _RATER = re.compile(r"(rater|participant|subject|annotator|judge|worker)[ _.]?(id)?")
 _INDEX_HEADINGS = ("", "#", "id", "index")
@@ -57,10 +58,10 @@ def read_pairs(
     values = read_values(sheet, cells, [rows[r].number for r in of_row])
     account = (
         f"{np.isfinite(values).sum():,} values for pairs of {len(names):,} names ({sheet.form}). "
-        f"Pairs: {listed(sides)}. Values: {listed(scores)}."
+        f"Pairs: {first_few(sides)}. Values: {first_few(scores)}."
     )
     if unused := [column for column in columns if column not in (*needed, *scores)]:
-        account += f" Not used: {listed(unused)}."
+        account += f" Not used: {first_few(unused)}."
     first, second = (_places(side, of_row, names) for side in sides)
     if len(scores) > 1:
         return Judgements(names, first, second, values, account, raters=of_score)
@@ -79,7 +80,7 @@ def _places(side: Column, rows: Sequence[int], names: Sequence[str]) -> NDArray[
 def _find_rater(columns: Sequence[Column]) -> Column | None:
     found = [column for column in columns if _RATER.fullmatch(column.key or "")]
     if len(found) > 1:
-        raise Unreadable(f"the raters could be in {listed(found, ' or ')}. Set domain.rater.")
+        raise Unreadable(f"the raters could be in {first_few(found, ' or ')}. Set domain.rater.")
     return found[0] if found else None
 
 
@@ -90,7 +91,7 @@ def _find_pair(columns: Sequence[Column]) -> list[Column]:
     if len(found) != 1:
         raise Unreadable(
             "it is no square or triangle, and it is unclear which columns name a pair. "
-            f"Set domain.pair to two of {listed(columns)}, as in [first,second] or [1,2]."
+            f"Set domain.pair to two of {first_few(columns)}, as in [first,second] or [1,2]."
         )
     return list(found[0])
 
@@ -98,7 +99,9 @@ def _find_pair(columns: Sequence[Column]) -> list[Column]:
 def _find_value(columns: Sequence[Column]) -> Column:
     found = [c for c in columns if c.kind == "number" and c.key not in _INDEX_HEADINGS]
     if len(found) != 1:
-        problem = f"could be in {listed(found, ' or ')}" if found else "are in no column of numbers"
+        problem = (
+            f"could be in {first_few(found, ' or ')}" if found else "are in no column of numbers"
+        )
         raise Unreadable(
             f"the values {problem}. Set domain.value to a column, or to a list of one per rater."
         )

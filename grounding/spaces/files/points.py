@@ -8,11 +8,12 @@ from grounding.spaces.files.checks import MAX_MAGNITUDE, Names, find_decimal, nu
 from grounding.spaces.files.columns import Column
 from grounding.spaces.files.layout import FEWEST_ROWS, Layout
 from grounding.spaces.files.loaded import MARKED_MISSING, Concept, ConceptTable
-from grounding.spaces.files.sheet import BadRow, Sheet, Unreadable, counted, listed
+from grounding.spaces.files.sheet import BadRow, Sheet, Unreadable
 from grounding.spaces.files.summaries import find_summaries
 from grounding.spaces.files.values import Decimal, read_colour, read_number, read_vector
 from grounding.spaces.item_columns import ItemColumns
 from grounding.spaces.text import normalise
+from grounding.text.lists import counted, first_few
 
 _OR_MOVE = " (if it is a concept, move it among them)"
 _NOT_COLOURS = (
@@ -67,7 +68,7 @@ def read_points(sheet: Sheet, layout: Layout, misfit: Misfit) -> ConceptTable:
     if layout.is_rgb and not is_rgb:
         account.append(_NOT_COLOURS)
     if namesakes:
-        kept = listed([f"{labels[number]!r} on {sheet.noun} {number}" for number in namesakes])
+        kept = first_few([f"{labels[number]!r} on {sheet.noun} {number}" for number in namesakes])
         account.append(f"Kept, since its values are no sum or mean of the others: {kept}.")
     axes = ("red", "green", "blue") if is_rgb else _axes(layout.coordinates, dimensions)
     titles = [column.title for column in layout.columns]
@@ -120,7 +121,7 @@ def _concept(
         return None
     if len(sd) != len(point) or len(n) not in (1, len(point)):
         raise Unreadable(
-            f"the coordinates are {listed(layout.coordinates)}. Give domain.sd a column "
+            f"the coordinates are {first_few(layout.coordinates)}. Give domain.sd a column "
             "for each, in that order, and domain.n as many or one for all."
         )
     if min(sd) < 0 or min(n) < 1:

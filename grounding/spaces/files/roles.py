@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from grounding.spaces.files.columns import Column
 from grounding.spaces.files.header import NAME_HEADINGS, counts_up
-from grounding.spaces.files.sheet import Unreadable, listed
+from grounding.spaces.files.sheet import Unreadable
 from grounding.spaces.files.values import is_marked_number, is_missing, kind_of, read_colour
+from grounding.text.lists import first_few
 
 _INDEX_HEADINGS = {"#", "id", "idx", "no.", "nr", "unnamed: 0"}
 _PERHAPS_INDEX_HEADINGS = {"index", "no", "row"}
@@ -38,7 +39,7 @@ def on_the_globe(chosen: list[Column], others: Sequence[Column]) -> list[Column]
         return found
     raise Unreadable(
         "no headings say which column is the latitude and which the longitude. "
-        f"Set domain.coordinates to those two, in that order, from {listed(others)}."
+        f"Set domain.coordinates to those two, in that order, from {first_few(others)}."
     )
 
 
@@ -52,7 +53,7 @@ def find_label(columns: Sequence[Column]) -> Column:
         worded = [column for column in worded if not _is_identifier(column)] or worded
     if len(worded) == 1:
         return worded[0]
-    problem = f"could be in {listed(worded, ' or ')}" if worded else "are in no column of text"
+    problem = f"could be in {first_few(worded, ' or ')}" if worded else "are in no column of text"
     raise Unreadable(f"the names {problem}. Set domain.label to a heading or a column's number.")
 
 
@@ -91,7 +92,7 @@ def find_coordinates(columns: Sequence[Column], label: Column) -> list[Column]:
     numbered = len(found) > 1 and found[0].index < label.index
     numbered &= _nearly_counts(found[0].cells) or found[0].key in _PERHAPS_INDEX_HEADINGS
     if (whole and len(found) > 1) or channels or numbered:
-        raise Unreadable(f"the coordinates could be any of {listed(found)}. {remedy}")
+        raise Unreadable(f"the coordinates could be any of {first_few(found)}. {remedy}")
     return found
 
 
@@ -103,7 +104,7 @@ def check_gaps(found: Sequence[Column], may_skip: bool) -> None:
     if gaps[emptiest] - min(gaps.values()) > max(2, most):
         raise Unreadable(
             f"{emptiest} has no value in {gaps[emptiest]:,} of the {rows:,} rows, so it may be no "
-            f"coordinate. Set domain.coordinates to those that are, from {listed(found)}."
+            f"coordinate. Set domain.coordinates to those that are, from {first_few(found)}."
         )
 
 

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from grounding.spaces.files.loaded import Problems
 from grounding.spaces.files.values import SPREADSHEET_ERRORS, Decimal, is_value, kind_of
+from grounding.text.lists import first_few
 
 BadRowsSetting = Literal["refuse", "skip"]
 
@@ -118,14 +119,14 @@ class Sheet:
             raise Unreadable(f"{faults[0]}. Mend or delete it, or set {setting} to leave it out.")
         raise Unreadable(
             f"it has {len(faults):,} faults. Mend or delete these rows, or set {setting} to leave "
-            "them out.\n  " + listed(faults, "\n  ", _MOST_NAMED)
+            "them out.\n  " + first_few(faults, "\n  ", _MOST_NAMED)
         )
 
     def check_formulas(self, columns: Collection[int] | None = None) -> None:
         """Refuse uncomputed formulas in the columns at these places, or in any."""
         if names := [f.name for f in self.formulas if columns is None or f.column in columns]:
             raise Unreadable(
-                f"its formulas have no stored values, in {listed(names, most=5)}. "
+                f"its formulas have no stored values, in {first_few(names, most=5)}. "
                 "Open it in a spreadsheet, and save it again."
             )
 
@@ -168,14 +169,3 @@ def usual_width(rows: Iterable[Row]) -> int:
     """The commonest `used_width`, and of two that are as common, the larger."""
     counts = Counter(used_width(row.cells) for row in rows)
     return max(counts, key=lambda width: (counts[width], width), default=0)
-
-
-def listed(things: Sequence[object], joint: str = ", ", most: int = 12) -> str:
-    """The first few things for a message, and how many more there are."""
-    more = f" and {len(things) - most:,} more" if len(things) > most else ""
-    return joint.join(map(str, things[:most])) + more
-
-
-def counted(count: int, noun: str) -> str:
-    """As in "1 dimension" and "3 dimensions"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from grounding.spaces.files.judgements import Judgements, check_count, read_values
-from grounding.spaces.files.sheet import Row, Sheet, Unreadable, listed
+from grounding.spaces.files.sheet import Row, Sheet, Unreadable
 from grounding.spaces.files.values import is_missing, is_value
 from grounding.spaces.text import normalise
+from grounding.text.lists import first_few
 
 _MOST_TITLES = 50
 
@@ -137,15 +138,15 @@ def _check_names(rows: Sequence[str], columns: Sequence[str]) -> None:
         if "" in names:
             raise Unreadable(f"{side} {names.index('') + 1} of the matrix has no name.")
         if twice := [name for name, count in Counter(names).items() if count > 1]:
-            raise Unreadable(f"more than one {side} is named {listed(twice)}. Rename them.")
+            raise Unreadable(f"more than one {side} is named {first_few(twice)}. Rename them.")
     # A triangle without its diagonal lacks the first name on one side, and the last on the other.
     if set(rows) == set(columns) or rows[1:] == columns[:-1] or rows[:-1] == columns[1:]:
         return
     only_rows = [repr(name) for name in rows if name not in columns]
     only_columns = [repr(name) for name in columns if name not in rows]
     raise Unreadable(
-        f"its rows and columns have different names. Only a row: {listed(only_rows) or 'none'}. "
-        f"Only a column: {listed(only_columns) or 'none'}. Give both the same names."
+        f"its rows and columns have different names. Only a row: {first_few(only_rows) or 'none'}. "
+        f"Only a column: {first_few(only_columns) or 'none'}. Give both the same names."
     )
 
 

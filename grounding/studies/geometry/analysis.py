@@ -7,10 +7,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from grounding.instruments.arrays import Features, Floats, Indices, standardised
+from grounding.instruments.baselines import group_centroids, lengths, letter_counts, spelling
 from grounding.instruments.correlations import UNSCORED, correlations
 from grounding.instruments.folds import Folds, tie, unit_folds
 from grounding.instruments.inference import Statistic
-from grounding.instruments.ladder import group_centroids, lengths, letter_counts, spelling
 from grounding.instruments.probe import CrossValidation, cross_validate_each, pooled
 from grounding.instruments.stacking import added_r2
 from grounding.studies.geometry.design import Design

@@ -23,7 +23,6 @@ from grounding.instruments.folds import (
 )
 from grounding.instruments.sample import FEWEST_CONCEPTS, Sample
 from grounding.runs.grouping import group_by
-from grounding.spaces.files.sheet import listed
 from grounding.studies.geometry.method import (
     FEWEST_FOR_CORRELATION,
     FEWEST_FOR_PROBE,
@@ -31,6 +30,7 @@ from grounding.studies.geometry.method import (
     key_of,
 )
 from grounding.studies.geometry.similarity import TrueDistances
+from grounding.text.lists import first_few
 
 Layer = TypeVar("Layer", bound=Features)
 
@@ -147,7 +147,8 @@ class Design:
         unknown = [repr(group) for group in wanted if group not in counts]
         require(
             not unknown,
-            f"train_on names {listed(unknown)}, but the groups are: {listed(sorted(counts))}.",
+            f"train_on names {first_few(unknown)}, but the groups are: "
+            f"{first_few(sorted(counts))}.",
         )
         require(
             len(counts) > len(set(wanted)), "train_on names every group, so none is left to test."
@@ -164,8 +165,8 @@ class Design:
         ]
         require(
             not small,
-            f"A group needs {FEWEST_FOR_CORRELATION} concepts to be scored, but {listed(small)}. "
-            "Raise limit, or leave the group out with domain.filter.",
+            f"A group needs {FEWEST_FOR_CORRELATION} concepts to be scored, but "
+            f"{first_few(small)}. Raise limit, or leave the group out with domain.filter.",
         )
         return home
 

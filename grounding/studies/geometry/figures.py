@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from grounding.instruments.ladder import RUNGS
-from grounding.report.finding_figures import THE_MODEL
-from grounding.report.trends import CHANCE
+from grounding.instruments.baselines import RUNGS
+from grounding.report.figures.findings import THE_MODEL
+from grounding.report.figures.trends import CHANCE
 from grounding.runs.plots import COLOURS, WIDTH, legend_below, styled
 from grounding.runs.statistics import Interval
 from grounding.studies.geometry.method import MEASURES

@@ -12,8 +12,7 @@ from grounding.instruments.correlations import UNSCORED
 from grounding.instruments.inference import fewest_to_see
 from grounding.instruments.probe import CrossValidation
 from grounding.instruments.sample import Sample
-from grounding.report.prose import listed
-from grounding.report.verdicts import verdict
+from grounding.report.findings.named import verdict
 from grounding.runs.comparison import MARGIN
 from grounding.runs.findings import ENCODED, NO, YES, Finding, all_of
 from grounding.runs.options import Record
@@ -22,6 +21,7 @@ from grounding.studies.geometry.analysis import Measured
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import MEASURES, TRANSFER, WITHIN, key_of
 from grounding.studies.geometry.verdict import finding_on, replies_of, with_verdict
+from grounding.text.lists import listed
 
 TRANSFERS = "Does the probe transfer?"
 FOLLOWS_SENSES = "Do the states follow the differences within a word?"

@@ -12,12 +12,12 @@ from scipy.linalg import orthogonal_procrustes
 
 from grounding.instruments.arrays import Features, Floats
 from grounding.instruments.sample import Sample
-from grounding.report.numbers import printed
 from grounding.runs.grouping import group_by
 from grounding.runs.labels import far_apart, fix_layout, name_points
 from grounding.runs.plots import COLOURS, WIDTH, styled
 from grounding.studies.geometry.analysis import Measured
 from grounding.studies.geometry.similarity import cosine_distances
+from grounding.text.numbers import printed
 
 _MOST_NAMES = 30
 _NAMES_OF_MANY = 12

@@ -1,8 +1,9 @@
 """The geometry study's methods paragraph."""
 
-from grounding.report import sources
-from grounding.report.prose import Setup, Setups, counted, each, listed, where
-from grounding.report.references import citep
+from grounding.report.methods import sources
+from grounding.report.methods.references import citep
+from grounding.report.methods.setups import Setup, Setups, each, where
+from grounding.text.lists import counted, listed
 
 _HELD_OUT = {
     "concepts": "held-out concepts",

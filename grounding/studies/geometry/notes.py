@@ -6,10 +6,10 @@ from statistics import fmean
 import numpy as np
 
 from grounding.runs.options import Record
-from grounding.spaces.files.sheet import listed
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import FEWEST_FOR_CORRELATION, FEWEST_FOR_PROBE
+from grounding.text.lists import first_few
 
 
 def on_design(analysis: Analysis, limit: int | None) -> list[str]:
@@ -36,7 +36,7 @@ def on_predictions(predictions: Sequence[Record]) -> list[str]:
         "held-out concepts, and hold for new names that are like those."
     ]
     if unread := [repr(row["name"]) for row in predictions if None in row.values()]:
-        notes.append(f"The model cannot read {len(unread):,} of them: {listed(unread, most=5)}.")
+        notes.append(f"The model cannot read {len(unread):,} of them: {first_few(unread, most=5)}.")
     return notes
 
 

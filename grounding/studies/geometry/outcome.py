@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from grounding.instruments.arrays import Floats
-from grounding.instruments.ladder import RUNGS
+from grounding.instruments.baselines import RUNGS
 from grounding.runs.options import Record
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.findings import findings_of_run

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
-from grounding.report.contents import Example
-from grounding.report.names import model_names
+from grounding.report.findings.named import verdict
+from grounding.report.naming.names import model_names
 from grounding.report.outputs import Sweep
-from grounding.report.pooling import pooled_table
 from grounding.report.presenter import Presenter, findings_of
-from grounding.report.table import PrintedTable
-from grounding.report.verdict_tables import score_table, side_by_side
-from grounding.report.verdicts import verdict
+from grounding.report.tables.pooling import pooled_table
+from grounding.report.tables.printed import PrintedTable
+from grounding.report.tables.scores import score_table, side_by_side
+from grounding.runs.examples import Example
 from grounding.runs.files import write_atomically
 from grounding.runs.findings import Finding
 from grounding.runs.folder import Run

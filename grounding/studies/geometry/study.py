@@ -15,7 +15,7 @@ from grounding.instruments.sample import FEWEST_CONCEPTS, Sample
 from grounding.instruments.states import RUNG_SOURCES, RowStates, read_rows, rows_of
 from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import rehearse
-from grounding.report.table import PrintedTable, as_csv
+from grounding.report.tables.printed import PrintedTable, as_csv
 from grounding.runs.digests import digest
 from grounding.runs.folder import Result
 from grounding.runs.options import Option, Record, added

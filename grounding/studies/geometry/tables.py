@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from itertools import combinations
 
+from grounding.instruments.baselines import RUNGS
 from grounding.instruments.inference import Uncertainty
-from grounding.instruments.ladder import RUNGS
-from grounding.report.numbers import p_value
 from grounding.runs.comparison import holm
 from grounding.runs.measures import Measures
 from grounding.runs.statistics import Interval
@@ -14,6 +13,7 @@ from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import MEASURES, key_of
 from grounding.studies.geometry.metrics import axis_scores
 from grounding.studies.geometry.outcome import Outcome
+from grounding.text.numbers import p_value
 
 BY_LAYER = "By layer"
 

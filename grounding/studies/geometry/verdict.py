@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from grounding.instruments.ladder import RUNGS
-from grounding.report.numbers import spelt
+from grounding.instruments.baselines import RUNGS
 from grounding.runs.comparison import MARGIN
 from grounding.runs.contrasts import p_above
 from grounding.runs.findings import (
@@ -19,6 +18,7 @@ from grounding.runs.findings import (
 )
 from grounding.runs.statistics import Interval
 from grounding.studies.geometry.method import MEASURES, key_of
+from grounding.text.numbers import with_interval
 
 # The claim that a yes needs where there are controls.
 ADDS = "adds to spelling and the controls"
@@ -104,7 +104,7 @@ def replies_of(finding: Finding) -> dict[str, Reply]:
 def _with_added(finding: Finding, added: Interval, controls: Sequence[str]) -> Finding:
     reply = reply_to(added["low"], added["high"], margin=finding.margin)
     cheaper = f"spelling and these measures of {', '.join(controls)}" if controls else "spelling"
-    remark = f"To {cheaper}, the states add an R² of {spelt(added)}."
+    remark = f"To {cheaper}, the states add an R² of {with_interval(added)}."
     finding = replace(finding, remarks=[*finding.remarks, remark])
     if controls:
         finding = replace(finding, conditions={ADDS: reply}, p_of_conditions=p_above(added, 0.0))

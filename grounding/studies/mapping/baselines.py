@@ -13,6 +13,7 @@ import numpy as np
 from grounding.errors import Refused
 from grounding.models.hub import fetch_file
 from grounding.runs.digests import shuffled
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.runs.statistics import Floats
 from grounding.spaces.points import PointDomain
@@ -38,6 +39,7 @@ class Baseline(Option, ABC):
         )
 
 
+@hashed_as("grounding.mapping.baselines.RandomVocab")
 @dataclass(frozen=True)
 class RandomVocab(Baseline):
     """Three random tokens of GPT-2's vocabulary: the paper's R-IV."""
@@ -46,6 +48,7 @@ class RandomVocab(Baseline):
         return [_draw(prompt, seed, 3, _gpt2_vocabulary()) for prompt in prompts]
 
 
+@hashed_as("grounding.mapping.baselines.RandomDomain")
 @dataclass(frozen=True)
 class RandomDomain(Baseline):
     """Three random labels: the paper's R-ID."""
@@ -58,6 +61,7 @@ class RandomDomain(Baseline):
         return [scene.domain.write(scene.shown_points[label][0]) for label, *_ in labels]
 
 
+@hashed_as("grounding.mapping.baselines.UnusedLabel")
 @dataclass(frozen=True)
 class UnusedLabel(Baseline):
     """A random label that no example shows."""
@@ -71,6 +75,7 @@ class UnusedLabel(Baseline):
         return [_draw(prompt, seed, 1, prompt.unshown) for prompt in prompts]
 
 
+@hashed_as("grounding.mapping.baselines.Nearest")
 @dataclass(frozen=True)
 class Nearest(Baseline):
     """The label of the nearest example."""
@@ -98,6 +103,7 @@ class Nearest(Baseline):
         return guesses
 
 
+@hashed_as("grounding.mapping.baselines.NearestAnchor")
 @dataclass(frozen=True)
 class NearestAnchor(Nearest):
     """The label of the nearest anchor, such as a basic colour."""
@@ -109,6 +115,7 @@ class NearestAnchor(Nearest):
         return [shot for shot in prompt.shots if shot.item.label in domain.anchors]
 
 
+@hashed_as("grounding.mapping.baselines.BestConstant")
 @dataclass(frozen=True)
 class BestConstant(Baseline):
     """The one word or label with the highest Top-1 on the run's queries, or their mean point."""

@@ -2,10 +2,11 @@
 
 import math
 
-from grounding.report import sources
-from grounding.report.prose import Setup, Setups, counted, each, listed, values, where
-from grounding.report.references import citep, citet
+from grounding.report.methods import sources
+from grounding.report.methods.references import citep, citet
+from grounding.report.methods.setups import Setup, Setups, each, values, where
 from grounding.runs.grouping import group_by
+from grounding.text.lists import counted, listed
 
 _SPLITS = {
     "UnseenWorlds": "the examples showed every label and the queries were new grids",

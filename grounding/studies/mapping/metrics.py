@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from grounding.errors import Refused
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.spaces.domain import Domain, World
 from grounding.spaces.points import PointDomain
@@ -69,6 +70,7 @@ class Metric(Option, ABC):
         """Each score by its name."""
 
 
+@hashed_as("grounding.mapping.metrics.Exact")
 @dataclass(frozen=True)
 class Exact(Metric):
     """Whether an answer equals the gold label."""
@@ -80,6 +82,7 @@ class Exact(Metric):
         }
 
 
+@hashed_as("grounding.mapping.metrics.Substring")
 @dataclass(frozen=True)
 class Substring(Metric):
     """The rule is lenient, so the exact Top-1 always comes with it."""
@@ -96,6 +99,7 @@ class Substring(Metric):
         return scores
 
 
+@hashed_as("grounding.mapping.metrics.Distance")
 @dataclass(frozen=True)
 class Distance(Metric):
     """How far the best answer's point is from the gold one."""
@@ -115,6 +119,7 @@ class Distance(Metric):
         }
 
 
+@hashed_as("grounding.mapping.metrics.Paper")
 @dataclass(frozen=True)
 class Paper(Metric):
     """All that the paper reports: substring and exact matches, and distance."""

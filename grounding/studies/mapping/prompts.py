@@ -13,7 +13,7 @@ from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Floats
 from grounding.spaces.domain import Domain, Item, World
 from grounding.spaces.transforms import Placement, WorldTransform
-from grounding.studies.mapping.giveaways import Giveaways, inflections
+from grounding.studies.mapping.leakage import Giveaways, inflections
 from grounding.studies.mapping.matching import Vocabulary, vocabulary_of
 from grounding.studies.mapping.nonsense import nonsense_names
 from grounding.studies.mapping.pairs import rival_groups

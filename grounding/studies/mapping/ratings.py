@@ -4,6 +4,7 @@ from functools import cached_property
 from statistics import fmean
 
 from grounding.errors import Refused, require
+from grounding.runs.ids import hashed_as
 from grounding.spaces.domain import Domain
 from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.grids import Spatial
@@ -16,6 +17,7 @@ _RATED_AS |= dict.fromkeys(("up", "top", "above"), "above")
 _RATED_AS |= dict.fromkeys(("down", "bottom", "below"), "below")
 
 
+@hashed_as("grounding.mapping.ratings.Ratings")
 class Ratings(RatedTemplates, Metric):
     """Logan and Sadler's, from 0 to 1. They exist for 7×7 grids only.
 

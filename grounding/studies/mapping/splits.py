@@ -10,6 +10,7 @@ from operator import attrgetter
 from grounding.errors import Refused, require
 from grounding.runs.digests import shuffled
 from grounding.runs.grouping import group_by
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.spaces.domain import Domain, Item
 from grounding.spaces.grids import COMPASS, Cardinal, GridDomain
@@ -45,6 +46,7 @@ class Split(Option, ABC):
         """One draw of examples, `domain.examples_drawn` to a fold. Raise `Refused` if unfit."""
 
 
+@hashed_as("grounding.mapping.splits.UnseenWorlds")
 @dataclass(frozen=True)
 class UnseenWorlds(Split):
     """The examples show every label, and the queries are new grids."""
@@ -61,6 +63,7 @@ class UnseenWorlds(Split):
         ]
 
 
+@hashed_as("grounding.mapping.splits.UnseenConcepts")
 @dataclass(frozen=True)
 class UnseenConcepts(Split):
     """No example shows a query's label. With `query_seen`, grids of seen labels are asked too."""
@@ -86,6 +89,7 @@ class UnseenConcepts(Split):
         return folds
 
 
+@hashed_as("grounding.mapping.splits.Subspace")
 @dataclass(frozen=True)
 class Subspace(Split):
     """Examples come from one region, within `radius` of an anchor, and queries from outside it."""
@@ -120,6 +124,7 @@ class Subspace(Split):
         return Fold(anchor, examples, _unseen(outside, examples))
 
 
+@hashed_as("grounding.mapping.splits.Compositions")
 @dataclass(frozen=True)
 class Compositions(Split):
     """The examples are pure compass directions, and the queries are diagonals."""
@@ -129,6 +134,7 @@ class Compositions(Split):
         return [_grid_fold(_cardinal(domain, self), "all", ring[::2], ring[1::2], seed)]
 
 
+@hashed_as("grounding.mapping.splits.ZeroShot")
 @dataclass(frozen=True)
 class ZeroShot(Split):
     """There are no examples."""

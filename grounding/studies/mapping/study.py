@@ -10,6 +10,7 @@ from grounding.models.answering import Answers, answer_all, check_fit, preview
 from grounding.models.decoding import Decoding
 from grounding.models.interface import Answer, LanguageModel, Request
 from grounding.runs.folder import Result
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, added
 from grounding.runs.statistics import Interval, summarise
 from grounding.runs.study import Runtime, Study
@@ -40,6 +41,7 @@ _REMEDIES = (
 )
 
 
+@hashed_as("grounding.mapping.study.Mapping")
 @dataclass(frozen=True, kw_only=True)
 class MappingStudy(Study):
     """A model reads labelled worlds, and must label new ones.

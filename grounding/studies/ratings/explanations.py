@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from grounding.instruments.arrays import Floats, Target, standardised
+from grounding.instruments.baselines import letter_counts
 from grounding.instruments.controls import Controls, expected_from, with_ranks
-from grounding.instruments.ladder import letter_counts
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.spaces.domain import Domain

@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
-from grounding.report.numbers import spelt
 from grounding.runs.grouping import group_by
 from grounding.runs.labels import fix_layout, name_points
 from grounding.runs.options import Record
 from grounding.runs.plots import COLOURS, WIDTH, styled
 from grounding.studies.ratings.outcome import Outcome
+from grounding.text.numbers import with_interval
 
 _MOST_COLUMNS = 3
 _MISSES_ALONE, _MISSES_IN_GRID = 10, 4
@@ -37,7 +37,7 @@ def against_people(outcome: Outcome, title: str) -> Figure:
             alpha=0.3 if is_many else 0.6, rasterized=is_many,
         )  # fmt: skip
         axes.set(
-            title=f"ρ = {spelt(outcome.by_axis[axis]['spearman'])}",
+            title=f"ρ = {with_interval(outcome.by_axis[axis]['spearman'])}",
             xlabel=f"{axis}, in the data",
             ylabel=f"The model's rating ({scale.answers[0]} to {scale.answers[-1]})",
         )

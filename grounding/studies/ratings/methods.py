@@ -1,11 +1,12 @@
 """The ratings study's methods paragraph."""
 
-from grounding.report import sources
-from grounding.report.escaping import one_line
-from grounding.report.prose import Setup, Setups, counted, each, listed, where
+from grounding.report.methods import sources
+from grounding.report.methods.setups import Setup, Setups, each, where
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.studies.ratings.verdict import MARGIN
+from grounding.text.escaping import one_line
+from grounding.text.lists import counted, listed
 
 _MOST_QUOTED = 3
 

@@ -9,11 +9,11 @@ from grounding.instruments.rating.agreement import Sampling, correlate, mean_rat
 from grounding.runs.findings import Finding
 from grounding.runs.measures import Measures
 from grounding.runs.options import Record
-from grounding.spaces.files.sheet import listed
 from grounding.studies.ratings.answers import Answered, with_gaps
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.scores import Agreement, AxisScores
 from grounding.studies.ratings.verdict import FEWEST_FOR_SPELLING, Judge
+from grounding.text.lists import first_few
 
 # The metrics in the table of details, and their headings.
 _DETAILS = {
@@ -109,7 +109,7 @@ class Outcome:
             lost = np.flatnonzero(was_asked & np.isnan(main.ratings).all(axis=0))
             if names := [repr(self._stimuli.label(self._rows[place])) for place in lost]:
                 notes.append(
-                    f"Left out of {axis}, with no answer on the scale: {listed(names, most=5)}."
+                    f"Left out of {axis}, with no answer on the scale: {first_few(names, most=5)}."
                 )
         return notes
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from grounding.report.contents import Example
-from grounding.report.names import model_names
+from grounding.report.naming.names import model_names
 from grounding.report.presenter import Presenter
+from grounding.runs.examples import Example
 from grounding.runs.folder import Run
 
 

@@ -14,9 +14,8 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.models.answering import preview
 from grounding.models.interface import LanguageModel
-from grounding.report.escaping import one_line
-from grounding.report.table import PrintedTable, as_csv
-from grounding.report.verdicts import verdict
+from grounding.report.findings.named import verdict
+from grounding.report.tables.printed import PrintedTable, as_csv
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Option
@@ -28,6 +27,7 @@ from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.predictions import predictions_of
 from grounding.studies.ratings.survey import Survey
+from grounding.text.escaping import one_line
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.runs.digests import digest
 from grounding.runs.options import Record
 from grounding.spaces.domain import Domain
-from grounding.spaces.files.sheet import listed
+from grounding.text.lists import first_few
 
 
 class Survey:
@@ -91,7 +91,7 @@ class Survey:
             if empty := [repr(stimuli.label(row)) for row in each.rows if not form.fits(row)]:
                 notes.append(
                     f"Not rated, for an empty cell under {' or '.join(form.columns)}: "
-                    f"{listed(empty, most=5)}."
+                    f"{first_few(empty, most=5)}."
                 )
         for main, *_ in self.scored.values():
             if (shown := len(main.prompts[0].examples)) < examples:

@@ -7,9 +7,6 @@ import numpy as np
 
 from grounding.instruments.rating.agreement import FEWEST_ROWS, Sampling
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
-from grounding.report.escaping import one_line
-from grounding.report.numbers import printed, spelt
-from grounding.report.prose import listed
 from grounding.runs.findings import (
     CANNOT_TELL,
     EXPRESSED,
@@ -22,6 +19,9 @@ from grounding.runs.findings import (
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Interval
 from grounding.studies.ratings.scores import Agreement, AxisScores
+from grounding.text.escaping import one_line
+from grounding.text.lists import listed
+from grounding.text.numbers import printed, with_interval
 
 MEASURE = "Rating ρ"
 MARGIN = 0.15
@@ -104,7 +104,7 @@ class Judge:
         if correlation.is_flat:
             return replace(finding, remarks=[] if finding.obstacle else ["Its ratings never vary."])
         partial = self.sampling.interval(wording.correlations["spearman_partial"])
-        remarks = [f"With {self.cheaper} partialled out, ρ is {spelt(partial)}."]
+        remarks = [f"With {self.cheaper} partialled out, ρ is {with_interval(partial)}."]
         if wording.by_prompt:
             lowest, highest = printed(min(wording.by_prompt)), printed(max(wording.by_prompt))
             remarks.append(f"Single prompts give {lowest} to {highest}.")
@@ -156,4 +156,4 @@ def _on_other_wording(wording: Agreement, finding: Finding, is_main: bool) -> st
     how = "On the numbered scale" if is_main else "Between two words"
     if finding.obstacle:
         return f"{how}, it gives no answer: the scale gets {wording.on_scale['value'] or 0:.2g}."
-    return f"{how}, ρ is {spelt(finding.score)}."
+    return f"{how}, ρ is {with_interval(finding.score)}."

@@ -1,11 +1,12 @@
 """The scorecard's one paragraph of methods. Each run's own folder has its study's in full."""
 
-from grounding.report import sources
-from grounding.report.prose import Setup, Setups, counted, each, values, where
-from grounding.report.scorecard import QUESTIONS
-from grounding.report.scorecard_table import sizes
+from grounding.report.methods import sources
+from grounding.report.methods.setups import Setup, Setups, each, values, where
+from grounding.report.scorecard.grid import QUESTIONS
+from grounding.report.scorecard.table import sizes
 from grounding.runs.findings import Finding
 from grounding.runs.grouping import group_by
+from grounding.text.lists import counted
 
 
 def describe(setups: Setups) -> list[str]:

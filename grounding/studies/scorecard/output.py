@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grounding.errors import Refused, TooLittleData
-from grounding.report.comparisons import best_models, comparison_table
-from grounding.report.methods import Methods, paragraph_of
+from grounding.report.methods.paragraphs import Methods, paragraph_of
 from grounding.report.outputs import Sweep
 from grounding.report.presenter import findings_of
-from grounding.report.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA, Refusal
-from grounding.report.scorecard import Scorecard
-from grounding.report.scorecard_table import counts_table, scorecard_table
-from grounding.report.table import PrintedTable
+from grounding.report.scorecard.comparisons import best_models, comparison_table
+from grounding.report.scorecard.grid import Scorecard
+from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA, Refusal
+from grounding.report.scorecard.table import counts_table, scorecard_table
+from grounding.report.tables.printed import PrintedTable
 from grounding.runs.findings import ENCODED, EXPRESSED, USED
 from grounding.runs.folder import Run
 from grounding.studies.scorecard.methods import describe
@@ -25,7 +25,7 @@ class ScorecardOutput:
 
     def write(self, sweep: Sweep) -> list[Path]:
         """Write them from the sweep's runs, and return the files."""
-        from grounding.report.scorecard_figure import scorecard_figure  # Late: it draws.
+        from grounding.report.scorecard.figure import scorecard_figure  # Late: it draws.
 
         for refusal in sweep.refusals:
             refusal.keep(sweep.out)

@@ -9,10 +9,10 @@ from scipy.special import stdtrit
 from grounding.instruments.arrays import Floats, Indices
 from grounding.instruments.rating.agreement import Sampling, correlate, mean_rating
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
-from grounding.report.numbers import spelt
 from grounding.runs.statistics import ALPHA, Interval, mean_of
 from grounding.studies.steering.rater import Rated
 from grounding.studies.steering.roles import Roles
+from grounding.text.numbers import with_interval
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ class Gate:
             return ""
         return (
             "Unedited, the ratings do not surely rise with the truth, so there is nothing to move: "
-            f"ρ is {spelt(self.spearman)}, and the slope is {spelt(self.slope.interval)}. Another "
+            f"ρ is {with_interval(self.spearman)}, and the slope is "
+            f"{with_interval(self.slope.interval)}. Another "
             "question, or more prompts, may do better."
         )

@@ -1,11 +1,12 @@
 """The steering study's methods paragraph."""
 
-from grounding.report import sources
-from grounding.report.escaping import one_line
-from grounding.report.prose import Setup, Setups, counted, each, listed, where
+from grounding.report.methods import sources
+from grounding.report.methods.setups import Setup, Setups, each, where
 from grounding.studies.steering.directions import REFITS
 from grounding.studies.steering.effects import SMALLEST
 from grounding.studies.steering.trials import few_of
+from grounding.text.escaping import one_line
+from grounding.text.lists import counted, listed
 
 
 def describe(setups: Setups) -> list[str]:

@@ -19,12 +19,12 @@ from grounding.instruments.rating.questions import on_questions
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.instruments.states import rows_of
-from grounding.report.prose import counted
 from grounding.runs.digests import digest
 from grounding.runs.options import Record
 from grounding.spaces.domain import Domain
 from grounding.studies.steering.directions import Training, residuals
 from grounding.studies.steering.roles import Roles
+from grounding.text.lists import counted
 
 _FEWEST_BEYOND_CONTROLS = 20  # Training concepts, beyond one for each column of the controls.
 

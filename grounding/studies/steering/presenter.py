@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from grounding.report.contents import Example
-from grounding.report.names import model_names
-from grounding.report.pooling import pooled_table
+from grounding.report.naming.names import model_names
 from grounding.report.presenter import Presenter
-from grounding.report.table import PrintedTable
+from grounding.report.tables.pooling import pooled_table
+from grounding.report.tables.printed import PrintedTable
+from grounding.runs.examples import Example
 from grounding.runs.folder import Run
 from grounding.studies.steering.effects import SMALLEST
 from grounding.studies.steering.results import AT_THE_LAYER

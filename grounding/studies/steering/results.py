@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from grounding.report.verdicts import verdict
+from grounding.report.findings.named import verdict
 from grounding.runs.findings import CANNOT_TELL, Finding
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grounding.report.numbers import p_value, printed, spelt
-from grounding.report.prose import listed
 from grounding.runs.contrasts import p_above
 from grounding.runs.findings import CANNOT_TELL, NO, USED, YES, BaselineScore, Finding, Reply
 from grounding.runs.statistics import Interval, single
@@ -15,6 +13,8 @@ from grounding.studies.steering.directions import KINDS, PATTERN, PROBE, REFITS,
 from grounding.studies.steering.effects import SMALLEST, Effect
 from grounding.studies.steering.gate import Gate
 from grounding.studies.steering.trials import Condition
+from grounding.text.lists import listed
+from grounding.text.numbers import p_value, printed, with_interval
 
 EFFECT = "Steering effect"
 KEYS: Mapping[Kind, str] = {PATTERN: "effect", PROBE: "effect_probe"}
@@ -107,7 +107,7 @@ class Outcome:
         )
         remarks = [
             f"These figures are the pattern's, at layer {self.layer}. The probe's direction gives "
-            f"{spelt(probe.interval)}, {p_value(probe.p)}, where shuffled ones give "
+            f"{with_interval(probe.interval)}, {p_value(probe.p)}, where shuffled ones give "
             f"{printed(probe.random)}. Each p tests an effect against its shuffles, not against 0."
         ]
         if controls:

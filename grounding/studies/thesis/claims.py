@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from grounding.report.glossary import glossary_of
-from grounding.report.pooling import Pooled, by_configuration, over_seeds
+from grounding.report.naming.glossary import glossary_of
 from grounding.report.presenter import Presenter
+from grounding.report.tables.pooling import Pooled, by_configuration, over_seeds
 from grounding.runs.findings import BaselineScore, Finding
 from grounding.runs.folder import Run
 from grounding.runs.statistics import Interval

@@ -3,9 +3,10 @@
 import re
 
 from grounding.models.local.pretrained import Pretrained
-from grounding.report import sources
-from grounding.report.prose import Setup, Setups, counted, each, values, where
-from grounding.report.references import citep, citet
+from grounding.report.methods import sources
+from grounding.report.methods.references import citep, citet
+from grounding.report.methods.setups import Setup, Setups, each, values, where
+from grounding.text.lists import counted
 
 _JOINS = {"cat": "concatenated", "sum": "added", "mul": "multiplied"}
 _VIEWS = {

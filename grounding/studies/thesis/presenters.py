@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from grounding.report.contents import Example
-from grounding.report.numbers import number
+from grounding.runs.examples import Example
 from grounding.runs.folder import Run
 from grounding.studies.thesis.claims import Claim, ThesisPresenter
+from grounding.text.numbers import number
 
 _THESIS = "This is a study from Ghanimifard's thesis on spatial language (2020)."
 _AGREEMENT = "Spearman's ρ with the templates"

@@ -5,7 +5,7 @@ import gzip
 import json
 from collections.abc import Hashable, Sequence
 
-from grounding.report.page import render
+from grounding.report.page.writing import render
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record

@@ -3,8 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from grounding.report.numbers import MISSING, number
-from grounding.report.table import Cell, Section
+from grounding.report.tables.printed import Cell, Section
 from grounding.runs.digests import shuffled
 from grounding.runs.folder import Run
 from grounding.runs.options import Record
@@ -12,6 +11,7 @@ from grounding.runs.settings import alike_but_for, settings_of
 from grounding.studies.mapping.report import published
 from grounding.studies.mapping.report.grouping import language_models, world_of
 from grounding.studies.mapping.report.naming import answerer_names
+from grounding.text.numbers import MISSING, number
 
 _PAPER_MODELS = {
     "gpt2": ("124M", "12"),

@@ -10,7 +10,7 @@ from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import summarise
 from grounding.spaces.text import normalise
-from grounding.studies.mapping.giveaways import are_plain
+from grounding.studies.mapping.leakage import are_plain
 from grounding.studies.mapping.report.diagnostics import readable_share
 
 NEARLY_ALL = 0.9

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from grounding.report.numbers import bounds, number
-from grounding.report.table import Cell, PrintedTable, Section
+from grounding.report.tables.printed import Cell, PrintedTable, Section
 from grounding.runs.comparison import MARGIN
 from grounding.runs.folder import Run
 from grounding.runs.options import Record
@@ -14,6 +13,7 @@ from grounding.studies.mapping.report.diagnostics import habits
 from grounding.studies.mapping.report.grouping import language_models, world_of
 from grounding.studies.mapping.report.naming import answerer_names, experiment_titles
 from grounding.studies.mapping.report.paper_tests import Comparison
+from grounding.text.numbers import bounds, number
 
 _Who = Mapping[Run, Sequence[str]]  # Each run's cells in the columns `_WHO`.
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from grounding.report.checkpoints import short_names, size_of
-from grounding.report.contents import Example
-from grounding.report.prose import counted
+from grounding.runs.checkpoints import short_names, size_of
+from grounding.runs.examples import Example
 from grounding.runs.folder import Run
 from grounding.runs.options import Record
 from grounding.studies.mapping.report.grouping import world_of
 from grounding.studies.mapping.report.naming import BASELINES
+from grounding.text.lists import counted
 
 _MOST_LINES = 6
 

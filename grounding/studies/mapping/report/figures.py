@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grounding.report.checkpoints import size_of
-from grounding.report.forest import draw_intervals
-from grounding.report.intervals import IntervalPlot, Score
+from grounding.report.figures.forest import draw_intervals
+from grounding.report.figures.intervals import IntervalPlot, Score
+from grounding.runs.checkpoints import size_of
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.labels import far_apart, fix_layout, is_drawable, name_points

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from grounding.report.names import with_variant
-from grounding.report.prose import counted
 from grounding.runs.findings import BaselineScore, Finding
 from grounding.runs.folder import Run
 from grounding.runs.settings import alike_but_for
@@ -26,6 +24,7 @@ from grounding.studies.mapping.report.naming import (
     world_title,
 )
 from grounding.studies.mapping.report.verdicts import FOLLOWS, Verdict, follows, verdicts
+from grounding.text.lists import counted, with_variant
 
 _QUESTIONS = {"pair_accuracy": "Follows the query?", "top1": "Gives the right label?"}
 # The level of chance stands for those that answer at random.

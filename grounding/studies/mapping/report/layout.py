@@ -3,19 +3,13 @@
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
-from grounding.report.names import (
-    in_words,
-    space_keys,
-    telling_keys,
-    variant_keys,
-    with_variant,
-)
-from grounding.report.numbers import natural_order
+from grounding.report.naming.names import in_words, space_keys, telling_keys, variant_keys
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.settings import settings_of, spell
 from grounding.studies.mapping.report.grouping import AXES, WORLDS, world_of
 from grounding.studies.mapping.report.published import Published
+from grounding.text.lists import natural_order, with_variant
 
 
 class Row(NamedTuple):

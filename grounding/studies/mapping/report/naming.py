@@ -2,17 +2,11 @@
 
 from collections.abc import Sequence
 
-from grounding.report.names import (
-    model_keys,
-    model_names,
-    space_keys,
-    space_names,
-    variants,
-    with_variant,
-)
+from grounding.report.naming.names import model_keys, model_names, space_keys, space_names, variants
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.studies.mapping.report.grouping import AXES, examples_kept, weight, world_of
+from grounding.text.lists import with_variant
 
 BASELINES = {
     "nearest": "copying the nearest example",

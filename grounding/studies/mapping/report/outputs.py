@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 
 from grounding.errors import require
 from grounding.report.outputs import Sweep
-from grounding.report.table import PrintedTable
-from grounding.runs.ids import resolve
+from grounding.report.tables.printed import PrintedTable
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.metric_names import extra_metrics, has_score
 from grounding.studies.mapping.report.pictures import score_pictures
@@ -44,7 +44,7 @@ class Description:
     def write(self, sweep: Sweep) -> list[Path]:
         """Write it from the sweep's runs, and return the files."""
         notes = ["Any figure in parentheses is the paper's. – was not run."]
-        sections = resolve(self.sections)(sweep.runs)
+        sections = resolve_name(self.sections)(sweep.runs)
         return sweep.write(PrintedTable(sweep.title, sections, notes))
 
 
@@ -61,7 +61,7 @@ class Plot:
         """Write it from the sweep's runs, and return the files."""
         table = ScoreTable(self.metrics, tests=self.tests, plotted=())
         paths = table.write(sweep) if self.metrics else []
-        draw = resolve(self.figure)
+        draw = resolve_name(self.figure)
         figure = draw(sweep.runs, self.plotted) if self.plotted else draw(sweep.runs)
         require(figure, f"The runs of sweep={sweep.name} leave nothing to plot.")
         return sweep.draw(figure) + paths

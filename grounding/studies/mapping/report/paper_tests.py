@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from grounding.report.names import model_names
+from grounding.report.naming.names import model_names
 from grounding.runs.comparison import MARGIN, Difference, Scored, holm, holm_levels, paired
 from grounding.runs.findings import CANNOT_TELL, NO, YES, reply_to
 from grounding.runs.folder import Run

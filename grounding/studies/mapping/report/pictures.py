@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from grounding.report.contents import Picture
-from grounding.report.names import space_names
-from grounding.report.numbers import slug
+from grounding.report.figures.pictures import Picture
+from grounding.report.naming.names import space_names
+from grounding.runs.digests import slug
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.settings import alike_but_for
@@ -26,7 +26,7 @@ def score_pictures(runs: Sequence[Run], metrics: Sequence[str]) -> Iterator[Pict
     if _is_lone_baseline(runs) or max(run.facts["queries"] for run in runs) < _FEWEST_ANSWERS:
         return
     # Late: matplotlib is slow to import.
-    from grounding.report.finding_figures import TRENDS
+    from grounding.report.figures.findings import TRENDS
     from grounding.studies.mapping.report.figures import by_world
     from grounding.studies.mapping.report.scale import over
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from grounding.report.checkpoints import size_of
-from grounding.report.contents import Example, Picture
+from grounding.report.figures.pictures import Picture
 from grounding.report.presenter import Presenter
-from grounding.report.table import PrintedTable
+from grounding.report.tables.printed import PrintedTable
+from grounding.runs.checkpoints import size_of
 from grounding.runs.comparison import MARGIN
+from grounding.runs.examples import Example
 from grounding.runs.findings import Finding
 from grounding.runs.folder import Run
 from grounding.runs.options import Record

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from grounding.report.numbers import number
 from grounding.runs.options import Record
 from grounding.spaces.text import normalise
+from grounding.text.numbers import number
 
 Outcome = Literal["right", "wrong", "unjudged"]
 

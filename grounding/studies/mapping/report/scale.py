@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from grounding.report.finding_figures import PLACES, lines_of, placed
-from grounding.report.names import with_variant
-from grounding.report.prose import counted
-from grounding.report.trends import CHANCE, Axis, Panel, Point, draw_trends
+from grounding.report.figures.findings import PLACES, lines_of, placed
+from grounding.report.figures.trends import CHANCE, Axis, Panel, Point, draw_trends
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.settings import alike_but_for, settings_of
@@ -28,6 +26,7 @@ from grounding.studies.mapping.report.naming import (
     other_settings,
     world_title,
 )
+from grounding.text.lists import counted, with_variant
 
 _PAPER_SIZES = {"gpt2": 124e6, "gpt2-medium": 355e6, "gpt2-large": 774e6, "gpt2-xl": 1.5e9}
 _ASKS = {"pair_accuracy": "(answers follow the query)", "top1": "(the answer is right)"}

@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from grounding.report.names import with_variant
-from grounding.report.numbers import MISSING, bounds, number, scope
-from grounding.report.table import Cell, PrintedTable, Section
+from grounding.report.tables.printed import Cell, PrintedTable, Section
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.studies.mapping.report import published
@@ -21,6 +19,8 @@ from grounding.studies.mapping.report.metric_names import (
     share_penalised,
 )
 from grounding.studies.mapping.report.wordings import over_wordings
+from grounding.text.lists import with_variant
+from grounding.text.numbers import MISSING, bounds, number, scope
 
 PENALTY = (
     "An answer that is no label has no place in the space, so its distance counts as the penalty."

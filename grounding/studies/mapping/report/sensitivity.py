@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from grounding.report.numbers import number
-from grounding.report.table import Cell, Section
+from grounding.report.tables.printed import Cell, Section
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.studies.mapping.readings import READINGS
 from grounding.studies.mapping.report import published
 from grounding.studies.mapping.report.naming import answerer_names
+from grounding.text.numbers import number
 
 _SCORES = {"top1": "Top-1", "any_sample": "Top-1 of a random sample", "top3": "Top-3"}
 _OURS = "either is a run of the other's words, which is the default"

@@ -3,9 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from grounding.report.names import with_variant
-from grounding.report.numbers import MISSING, bounds, number, scope
-from grounding.report.table import PrintedTable, Section
+from grounding.report.tables.printed import PrintedTable, Section
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Interval
@@ -13,6 +11,8 @@ from grounding.studies.mapping.report import published
 from grounding.studies.mapping.report.agreement import disagreements
 from grounding.studies.mapping.report.metric_names import distance_scale, extra_metrics
 from grounding.studies.mapping.report.naming import answerer_names, experiment_titles, world_title
+from grounding.text.lists import with_variant
+from grounding.text.numbers import MISSING, bounds, number, scope
 
 _NAMING_METRICS = ("pair_accuracy", "top1", "exact_top1", "top3", "distance")
 _LOCATING_METRICS = ("pair_accuracy", "error", "parsed")

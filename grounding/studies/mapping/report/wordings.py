@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from statistics import fmean, stdev
 
-from grounding.report.numbers import number
-from grounding.report.table import Section
+from grounding.report.tables.printed import Section
 from grounding.runs.folder import Run
 from grounding.runs.settings import alike_but_for, settings_of
 from grounding.studies.mapping.report.grouping import language_models, world_of
 from grounding.studies.mapping.report.naming import answerer_names, experiment_titles
+from grounding.text.numbers import number
 
 _COLUMNS = ("model", "experiment", "metric", "wordings", "mean", "SD", "lowest", "highest")
 

@@ -3,12 +3,14 @@
 import torch
 from torch import nn
 
+from grounding.runs.ids import hashed_as
 from grounding.studies.thesis.training.loop import Minibatch
 from grounding.studies.thesis.training.lstm import DecoderOutput, LanguageLstm, State
 
 _ATTENTION_UNITS = 49
 
 
+@hashed_as("grounding.studies.attention.network.SentinelCaptioner")
 class SentinelCaptioner(LanguageLstm):
     """Its attention has the 49 cells, and then the sentinel, whose weight is β."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from grounding.runs.ids import hashed_as
 from grounding.runs.measures import Measures
 from grounding.runs.options import Option, Record
 from grounding.runs.statistics import Interval, mean_of
@@ -23,6 +24,7 @@ from grounding.studies.thesis.vision_study import (
 _DOUBT = "The captioner does not clearly beat the blind model, so its attention may mean little."
 
 
+@hashed_as("grounding.studies.attention.study.Sentinel")
 @dataclass(frozen=True, kw_only=True)
 class Sentinel(Option):
     """The settings of study 5's captioner."""
@@ -33,6 +35,7 @@ class Sentinel(Option):
         require_positive(self, "units", group="model")
 
 
+@hashed_as("grounding.studies.attention.study.Attention")
 @dataclass(frozen=True, kw_only=True)
 class Attention(VisionStudy):
     """Study 5: train a captioner and a blind model, and see where the captioner attends."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from grounding.errors import require
 from grounding.models.local.causal import Causal
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 from grounding.spaces.files.loaded import Loaded
 from grounding.studies.thesis.base import Findings, ScoringStudy
@@ -20,6 +21,7 @@ from grounding.studies.thesis.training.vocabulary import WordVocabulary
 _UNITS = 50
 
 
+@hashed_as("grounding.studies.bias.study.Bias")
 @dataclass(frozen=True, kw_only=True)
 class Bias(ScoringStudy[Counter[Triple]]):
     """Study 3: compare a language model's perplexity on triples of each relation.

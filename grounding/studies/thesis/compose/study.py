@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 from grounding.runs.statistics import Floats, Interval, mean_of, spearman
 from grounding.spaces.files.loaded import Loaded
@@ -23,6 +24,7 @@ from grounding.studies.thesis.training.vocabulary import WordVocabulary
 _UNITS = 15
 
 
+@hashed_as("grounding.studies.compose.study.Compose")
 @dataclass(frozen=True, kw_only=True)
 class Compose(DataStudy[Templates]):
     """Study 1: train an LSTM on phrases said of cells, and compare what it learns with templates.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.archives import reading, stream_list
 from grounding.spaces.files.finding import Stored, existing, first_existing
 from grounding.spaces.files.loaded import Loaded
@@ -15,6 +16,7 @@ _PARTS = ("train2017", "train2014", "val2017", "val2014")
 _ADVICE = "Fetch the 2017 images and captions from cocodataset.org, and unpack them in one folder."
 
 
+@hashed_as("grounding.datasets.coco.Coco")
 @dataclass(frozen=True, kw_only=True)
 class Coco(Stored, Dataset):
     """`path` is the file of captions, and `images` their folder if it is not the usual one."""

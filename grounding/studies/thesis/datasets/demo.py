@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from grounding.errors import require
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.templates import CELLS, Templates
 from grounding.studies.thesis.datasets.base import Dataset, Photo, Phrase, Triple, Words
@@ -24,6 +25,7 @@ _FAMILIES = ["left right", "above below over under", "front back", "in out", "ne
              "with without", "up down"]  # fmt: skip
 
 
+@hashed_as("grounding.datasets.demo.Demo")
 @dataclass(frozen=True, kw_only=True)
 class Demo(Dataset):
     """Every kind of data. `planted=False` leaves the effect out; `scenes` counts the images."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.archives import reading
 from grounding.spaces.files.finding import Stored, first_existing
 from grounding.spaces.files.json_tables import json_lines
@@ -24,6 +25,7 @@ _ADVICE = (
 )
 
 
+@hashed_as("grounding.datasets.flickr.Flickr")
 class Flickr(Stored, Dataset):
     """The official folders, or one file of JSON Lines beside the images."""
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.checks import tidy
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, read_table
@@ -16,6 +17,7 @@ _LABELS = dict.fromkeys(("y", "yes", "true", "1", "metaphorical"), True)
 _LABELS |= dict.fromkeys(("n", "no", "false", "0", "literal"), False)
 
 
+@hashed_as("grounding.datasets.phrases.Gutierrez")
 class Gutierrez(Pinned, Dataset):
     """The pairs that the annotators of Gutiérrez et al. (2016) labelled."""
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
 from grounding.spaces.files.finding import existing
 from grounding.spaces.files.loaded import Loaded
@@ -27,6 +28,7 @@ class _UserData(Dataset):
     is_comparable = False
 
 
+@hashed_as("grounding.datasets.own.OwnTable")
 class UserTable(_UserData):
     """A table at `path` with the columns that a study needs.
 
@@ -53,6 +55,7 @@ class UserTable(_UserData):
         return TableFile(Path(self.path).expanduser(), self.encoding, bad_rows=self.bad_rows)
 
 
+@hashed_as("grounding.datasets.own.OwnFolder")
 class UserFolder(_UserData):
     """Images with one table of captions or boxes. `path` is their folder, or that table."""
 

@@ -8,11 +8,13 @@ import numpy as np
 
 from grounding.models.local.causal import Causal
 from grounding.models.local.pretrained import load_once
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.spaces.files.finding import existing
 from grounding.spaces.files.word_vectors import Vector, read_vectors
 
 
+@hashed_as("grounding.datasets.vectors.Vectors")
 @dataclass(frozen=True, kw_only=True)
 class Vectors(Option):
     """The vectors in the file at `path`, or else the input embeddings of `model`."""

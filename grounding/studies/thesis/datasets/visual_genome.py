@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grounding.errors import GroundingError
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.archives import reading, stream_list
 from grounding.spaces.files.finding import StoredTable, first_existing
 from grounding.spaces.files.loaded import Loaded
@@ -18,6 +19,7 @@ _ADDRESS = "https://homes.cs.washington.edu/~ranjay/visualgenome/data/dataset/"
 _IMAGE_FOLDERS = ("images", "VG_100K", "VG_100K_2", "images/VG_100K", "images2/VG_100K_2")
 
 
+@hashed_as("grounding.datasets.visual_genome.VisualGenome")
 class VisualGenome(StoredTable, Dataset):
     """Triples, descriptions and photos from the official files. The first two may be tables."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.archives import reading
 from grounding.spaces.files.finding import StoredTable
 from grounding.spaces.files.loaded import Loaded
@@ -19,6 +20,7 @@ _ADVICE = (
 )
 
 
+@hashed_as("grounding.datasets.vrd.Vrd")
 class Vrd(StoredTable, Dataset):
     """Its triples, from the official JSON files or from a table."""
 

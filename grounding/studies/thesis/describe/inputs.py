@@ -8,6 +8,7 @@ import numpy as np
 
 from grounding.errors import Refused
 from grounding.runs.digests import uniforms
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.runs.study import Runtime
 from grounding.spaces.templates import GRID_SIDE
@@ -21,6 +22,7 @@ from grounding.studies.thesis.vision.features import ImageFeatures, Resnet
 _GEOMETRY = {"mask": masks, "viske": viske}
 
 
+@hashed_as("grounding.studies.describe.study.Describer")
 @dataclass(frozen=True, kw_only=True)
 class Describer(Option):
     """The settings of one of study 6's models.

@@ -3,11 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+from grounding.runs.ids import hashed_as
 from grounding.studies.thesis.training import lstm
 from grounding.studies.thesis.training.loop import Minibatch
 from grounding.studies.thesis.training.lstm import DecoderOutput, LanguageLstm, State
 
 
+@hashed_as("grounding.studies.describe.network.SimpleDescriber")
 class SimpleDescriber(LanguageLstm):
     """It sees only the mean of the image's grid, and so not which pair is meant."""
 
@@ -23,6 +25,7 @@ class SimpleDescriber(LanguageLstm):
         return {"context": whole.index_select(0, batch["photo"])}
 
 
+@hashed_as("grounding.studies.describe.network.AttendingDescriber")
 class AttendingDescriber(SimpleDescriber):
     """A second LSTM weighs the visual vectors, then any geometry, and last the language state.
 

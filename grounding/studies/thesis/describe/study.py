@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from grounding.runs.ids import hashed_as
 from grounding.runs.measures import Measures
 from grounding.runs.study import Runtime
 from grounding.spaces.files.loaded import Loaded
@@ -20,6 +21,7 @@ from grounding.studies.thesis.vision_study import VisionStudy, tabulate_box_atte
 _MOST_DRAWN = 12
 
 
+@hashed_as("grounding.studies.describe.study.Describe")
 @dataclass(frozen=True, kw_only=True)
 class Describe(VisionStudy):
     """Study 6: train a model to describe a pair of boxes, and measure its loss on other photos.

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 
 
+@hashed_as("grounding.studies.metaphor.composition.Composition")
 @dataclass(frozen=True, kw_only=True)
 class Composition(Option):
     """How the vectors of an adjective and a noun become one for the phrase.

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from grounding.runs.ids import hashed_as
 from grounding.spaces.files.word_vectors import Vector
 from grounding.studies.thesis.metaphor.composition import Composition
 from grounding.studies.thesis.training.examples import Examples
@@ -13,6 +14,7 @@ _JOIN = {"cat": lambda u, v: torch.cat([u, v], dim=-1), "sum": torch.add, "mul":
 _PHRASE_SIZE = 300
 
 
+@hashed_as("grounding.studies.metaphor.network.Detector")
 class MetaphorClassifier(Network):
     """Tells metaphors from literal pairs, given word vectors of `size` dimensions."""
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from grounding.errors import require
 from grounding.runs.digests import shuffled
 from grounding.runs.grouping import group_by
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.studies.thesis.datasets.base import Phrase
 from grounding.studies.thesis.datasets.lexicon import ADJECTIVE_CATEGORIES
@@ -34,6 +35,7 @@ class Protocol(Option, ABC):
         return self.title
 
 
+@hashed_as("grounding.studies.metaphor.protocols.Random")
 @dataclass(frozen=True, kw_only=True)
 class RandomPairs(Protocol):
     """Train on `train_pairs` pairs drawn at random, and test on the others."""
@@ -56,6 +58,7 @@ class RandomPairs(Protocol):
         return [PhraseFold("", train, [i for i in order if phrases[i][:2] not in known])]
 
 
+@hashed_as("grounding.studies.metaphor.protocols.CrossValidation")
 @dataclass(frozen=True, kw_only=True)
 class CrossValidation(Protocol):
     """Deal the pairs into `folds` folds, and test on each after training on the others."""
@@ -83,6 +86,7 @@ class CrossValidation(Protocol):
         return folds
 
 
+@hashed_as("grounding.studies.metaphor.protocols.Disjoint")
 @dataclass(frozen=True)
 class Disjoint(Protocol):
     """Adjectives and nouns are each cut in halves, so training and test share neither.
@@ -102,6 +106,7 @@ class Disjoint(Protocol):
         return [PhraseFold(f"{a}{n}", quarters[a, n], quarters[1 - a, 1 - n]) for a, n in quarters]
 
 
+@hashed_as("grounding.studies.metaphor.protocols.Category")
 @dataclass(frozen=True)
 class Category(Protocol):
     """Train on the adjectives of one category, and test on all the others."""

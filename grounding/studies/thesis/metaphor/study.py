@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 from grounding.spaces.files.loaded import Loaded, Problems
 from grounding.spaces.files.word_vectors import Vector
@@ -20,6 +21,7 @@ from grounding.studies.thesis.training.examples import Examples
 from grounding.studies.thesis.training.trainer import Trainer
 
 
+@hashed_as("grounding.studies.metaphor.study.Metaphor")
 @dataclass(frozen=True, kw_only=True)
 class Metaphor(DataStudy[Sequence[Phrase]]):
     """Study 2: train a classifier of metaphors on frozen word vectors.

@@ -9,6 +9,7 @@ import numpy as np
 
 from grounding.errors import require
 from grounding.models.local.causal import Causal
+from grounding.runs.ids import hashed_as
 from grounding.runs.statistics import Floats
 from grounding.spaces.files.loaded import Loaded
 from grounding.studies.thesis.base import Findings, ScoringStudy
@@ -28,6 +29,7 @@ _THESIS_SIZE = 5_000_000  # About as many descriptions as Visual Genome has.
 _VALIDATION_SHARE = 0.05
 
 
+@hashed_as("grounding.studies.pvectors.study.Pvectors")
 @dataclass(frozen=True, kw_only=True)
 class Pvectors(ScoringStudy[Sequence[Words]]):
     """Study 4: describe each relation by how well it fits the sentences of every other.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from grounding.runs.ids import hashed_as
 from grounding.studies.thesis.training.examples import Examples
 from grounding.studies.thesis.training.loop import Minibatch, Network
 from grounding.studies.thesis.training.vocabulary import PAD
@@ -28,6 +29,7 @@ class Prediction(NamedTuple):
     attention: Tensor | None
 
 
+@hashed_as("grounding.learning.lstm.LanguageLstm")
 class LanguageLstm(Network):
     """At each step it reads a word, joined with a `context` vector if it has one."""
 

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from grounding.errors import require
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 
 
@@ -14,6 +15,7 @@ def require_positive(option: Option, *names: str, group: str = "") -> None:
         require(value is None or value > 0, f"{key} must be above 0.")
 
 
+@hashed_as("grounding.learning.settings.Training")
 @dataclass(frozen=True, kw_only=True)
 class Training(Option):
     """The settings of the training loop."""
@@ -34,6 +36,7 @@ class Training(Option):
         return math.ceil(min(examples, self.epoch_size or examples) / self.batch_size)
 
 
+@hashed_as("grounding.learning.settings.Lstm")
 @dataclass(frozen=True, kw_only=True)
 class Lstm(Option):
     """An LSTM language model that the study trains from scratch."""

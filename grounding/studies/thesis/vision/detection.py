@@ -10,6 +10,7 @@ from PIL.Image import Image
 from grounding.errors import require
 from grounding.models.ranks.devices import one_device
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.runs.study import Runtime
 from grounding.studies.thesis.datasets.base import Box, Photo
 from grounding.studies.thesis.datasets.photos import open_image
@@ -26,6 +27,7 @@ class Detection(NamedTuple):
     box: Box
 
 
+@hashed_as("grounding.vision.detection.Detr")
 @dataclass(frozen=True, kw_only=True)
 class Detr(VisionModel):
     """A DETR. Photos are scaled to a shorter side of `side` pixels, or a longer of twice that."""

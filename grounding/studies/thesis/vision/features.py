@@ -11,6 +11,7 @@ from grounding.errors import require
 from grounding.models.hub import Checkpoint, locate
 from grounding.models.ranks.devices import one_device
 from grounding.runs.digests import digest
+from grounding.runs.ids import hashed_as
 from grounding.runs.options import Option
 from grounding.runs.study import Runtime
 from grounding.studies.thesis.datasets.base import Box, Photo
@@ -38,6 +39,7 @@ class VisionModel(Option):
         return locate(self.name, self.revision)
 
 
+@hashed_as("grounding.vision.features.Resnet")
 @dataclass(frozen=True, kw_only=True)
 class Resnet(VisionModel):
     """A frozen ResNet. Crops are scaled to `crop_side` pixels each way."""

@@ -1,0 +1,1 @@
+"""Findings under their names, as objects and as one long frame."""

@@ -1,0 +1,1 @@
+"""Methods paragraphs and their references."""

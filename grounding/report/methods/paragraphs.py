@@ -1,0 +1,134 @@
+"""A methods paragraph for each study, written from its runs' settings, with its references."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from grounding.report.methods import sources
+from grounding.report.methods.references import CITATION, Reference, citep, references
+from grounding.report.methods.setups import Setup, Setups, each, where
+from grounding.runs.files import write_atomically
+from grounding.runs.folder import Run
+from grounding.runs.grouping import group_by
+from grounding.runs.ids import shipped_class
+from grounding.runs.settings import distinct
+from grounding.text.escaping import escape_latex, escape_markdown
+from grounding.text.lists import counted, listed
+
+
+@dataclass(frozen=True)
+class Methods:
+    """What was done, as text for a paper. `drafts` has a paragraph for each study."""
+
+    drafts: Sequence[str]
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """Plain text that cites by author and year. It holds users' text, and is not escaped."""
+        return self._printed(str, _by_author)
+
+    @property
+    def references(self) -> list[Reference]:
+        """The works that the paragraphs cite. `str` gives each as a line of plain text."""
+        keys = {key for draft in self.drafts for _, key in CITATION.findall(draft)}
+        return [reference for key, reference in references().items() if key in keys]
+
+    @property
+    def bibtex(self) -> str:
+        """The content of a `.bib` file."""
+        return "\n".join(reference.bibtex for reference in self.references)
+
+    @property
+    def latex(self) -> str:
+        """The paragraphs with natbib's citation commands."""
+        paragraphs = self._printed(escape_latex, lambda command, key: rf"\{command}{{{key}}}")
+        return "% Needs \\usepackage{natbib}\n" + "\n\n".join(paragraphs) + "\n"
+
+    @property
+    def markdown(self) -> str:
+        """The paragraphs, and a list of their references."""
+        cited = "\n".join(f"- {escape_markdown(str(work))}" for work in self.references)
+        parts = ["# Methods", *self._printed(escape_markdown, _by_author)]
+        return "\n\n".join(parts + (["## References", cited] if cited else [])) + "\n"
+
+    def write(self, stem: Path | str) -> list[Path]:
+        """Write `STEM.md`, `STEM.tex` and `STEM.bib`, and return their paths."""
+        texts = {"md": self.markdown, "tex": self.latex, "bib": self.bibtex}
+        files = {Path(f"{stem}.{ending}"): text for ending, text in texts.items()}
+        for path, text in files.items():
+            write_atomically(path, text)
+        return list(files)
+
+    def __str__(self) -> str:
+        return "\n\n".join(self.paragraphs)
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+    def _printed(self, escape: Callable[[str], str], cite: Callable[[str, str], str]) -> list[str]:
+        paragraphs = []
+        for draft in self.drafts:
+            parts = CITATION.split(draft)  # Text, and then a command, a key and text in turn.
+            rest = zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
+            pieces = (cite(command, key) + escape(text) for command, key, text in rest)
+            paragraphs.append(escape(parts[0]) + "".join(pieces))
+        return paragraphs
+
+
+def methods_of(runs: Run | Iterable[Run]) -> Methods:
+    """The methods of one finished run, or of several. It reads their folders alone."""
+    kept = distinct([runs] if isinstance(runs, Run) else runs)
+    by_study = group_by(kept, lambda run: run.titles["study"]).values()
+    return Methods([paragraph_of(own, _writer_of(own[0])) for own in by_study])
+
+
+def paragraph_of(runs: Sequence[Run], describe: Callable[[Setups], list[str]]) -> str:
+    """What `describe` says of the runs, and then their seeds, other settings and software."""
+    setups = list(map(Setup, runs))
+    sentences = describe(setups)
+    if seeds := {setup["seed"] for setup in setups} - {None}:
+        sentences.append(f"The {'seeds were' if len(seeds) > 1 else 'seed was'} {listed(seeds)}.")
+    sentences += where(setups, _other_settings)
+    if len(setups) > 1:
+        sentences.append(f"There were {counted([len(setups)], 'run')} in all.")
+    return " ".join([*filter(None, sentences), _software(setups)])
+
+
+def describe_any(setups: Setups) -> list[str]:
+    """The sentences for a study that has no writer of its own, such as a user's."""
+    sentences = [f"We ran the study {setups[0].own('study')}."]
+    for group, opening, phrase in (
+        ("domain", "The concept space was", sources.space),
+        ("data", "The data was", sources.data_set),
+        ("model", "We tested", sources.model),
+    ):
+        if found := each([setup for setup in setups if group in setup.titles], phrase):
+            sentences.append(f"{opening} {found}.")
+    return sentences
+
+
+def _writer_of(run: Run) -> Callable[[Setups], list[str]]:
+    study = shipped_class(run.facts["settings"]["study"]["_target_"])
+    return shipped_class(study.methods_writer) if study else describe_any
+
+
+def _other_settings(setup: Setup) -> str:
+    return f"We also set {changed}." if (changed := listed(setup.unread())) else ""
+
+
+def _software(setups: Setups) -> str:
+    def version(package: str) -> str:
+        return each(setups, lambda setup: setup.facts["versions"].get(package))
+
+    used = [f"grounding {version('grounding')}".strip()]
+    libraries = {name for s in setups for name in sources.description_of(s).get("libraries", ())}
+    has_transformers = "transformers" in libraries
+    if has_transformers or any(setup.facts.get("trainings") for setup in setups):
+        used.append(f"PyTorch {version('torch')}")
+    if has_transformers:
+        used.append(f"Transformers {version('transformers')} {citep('wolf2019transformers')}")
+    return f"We used {used[0]}" + (f" with {listed(used[1:])}." if used[1:] else ".")
+
+
+def _by_author(command: str, key: str) -> str:
+    return references()[key].cited(command)

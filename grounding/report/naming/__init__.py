@@ -1,0 +1,1 @@
+"""What models, spaces and settings are called, and what their terms mean."""

@@ -1,0 +1,135 @@
+"""The report: one HTML page that needs no other file."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+
+from grounding.errors import GroundingError, require
+from grounding.report.archive import sweep_tables
+from grounding.report.figures.intervals import ends_of
+from grounding.report.methods.paragraphs import methods_of
+from grounding.report.naming.glossary import Glossary, glossary_of
+from grounding.report.page.cards import Card, anchor_of, cards_of
+from grounding.report.page.images import Shown, embed, save_pictures
+from grounding.report.presenter import by_study, findings_of, presenter_of
+from grounding.report.scorecard.comparisons import best_models, comparison_table
+from grounding.report.scorecard.grid import CORRECTION, Scorecard
+from grounding.report.scorecard.refusals import kept_refusals
+from grounding.report.scorecard.table import MARKS, SHORT, legend, marked, measures
+from grounding.report.tables.printed import PrintedTable
+from grounding.runs.comparison import MARGIN
+from grounding.runs.digests import slug
+from grounding.runs.examples import Example
+from grounding.runs.files import write_atomically
+from grounding.runs.folder import Run, finished_runs
+from grounding.runs.settings import distinct
+from grounding.text.numbers import with_interval
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Part:
+    """All that the page shows of one study."""
+
+    name: str
+    glossary: Glossary
+    title: str
+    introduction: Sequence[str]
+    example: Example | None
+    cards: Sequence[Card]
+    tables: Sequence[PrintedTable]
+    figures: Sequence[Shown]
+    browser: str
+
+
+def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str] = ()) -> Path:
+    """Write `out/report/index.html` from the runs in `out`, and return its path.
+
+    A difference below `margin` counts as none. Figures show `metrics`, or else each study's usual.
+    """
+    out = Path(out).expanduser()
+    require(0 < margin < 1, "The margin is a difference in accuracy, between 0 and 1.")
+    runs, problems = _readable_runs(out)
+    require(runs, f"There is no finished run in {out / 'runs'}. Run `python -m grounding.run`.")
+    known = dict.fromkeys(key for run in runs for key in run.metrics)
+    for metric in metrics:
+        require(metric in known, f"No run has the metric {metric}. They have: {', '.join(known)}.")
+    folder, findings, parts = out / "report", findings_of(runs, margin), []
+    card = Scorecard.of(findings, kept_refusals(out))
+    # A whole space has no row beside those of its axes, but it keeps its card.
+    split = {finding.run for finding in card.findings if finding.axis}
+    findings = [
+        *(f for f in findings if f.is_main and f.run in split and not f.axis),
+        *card.findings,
+    ]
+    for presenter, group in sorted(by_study(runs), key=lambda study: study[0].place):
+        name = group[0].titles["study"]
+        pictures = [*presenter.figures(group, metrics), *presenter.stored_figures(group)]
+        part = _Part(
+            name=name,
+            glossary=glossary_of(group[0]),
+            title=presenter.title or f"What did the study {name} find?",
+            introduction=presenter.introduction,
+            example=presenter.example(group),
+            cards=cards_of([finding for finding in findings if finding.run in group]),
+            tables=presenter.page_tables(group, margin),
+            figures=save_pictures(pictures, folder, slug(name)),
+            browser=presenter.browser(group),
+        )
+        parts.append(part)
+    embed([part.figures for part in parts])
+    methods, tables = methods_of(runs), sweep_tables(out, problems)
+    page = render(
+        __package__, "page.html",
+        runs=runs, problems=problems, parts=parts, sweep_tables=tables, methods=methods,
+        card=card, tests=comparison_table("Paired tests", card.findings), correction=CORRECTION,
+        notes=[*best_models(card.findings), legend(card), *measures(card)],
+        marks=MARKS, columns=SHORT,
+    )  # fmt: skip
+    write_atomically(folder / "index.html", page)
+    methods.write(folder / "methods")
+    return folder / "index.html"
+
+
+def render(package: str, template: str, **values: object) -> str:
+    """Fill in a file of a package's `templates/`. All text in `values` is escaped."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(package),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {
+        "ends": ends_of,
+        "with_interval": with_interval,
+        "slug": slug,
+        "pieces": _around_scores,
+    }
+    environment.filters |= {"marked": marked, "anchor": anchor_of}
+    return environment.get_template(template).render(values)
+
+
+def _around_scores(text: str) -> list[str]:
+    """The text in pieces, of which every second is a score with its interval."""
+    return re.split(r"([−+]?\d[\d.,]* \[[−+\d., ]+\])", text)
+
+
+def _readable_runs(out: Path) -> tuple[list[Run], list[str]]:
+    runs, problems = [], []
+    for run in finished_runs(out):
+        try:
+            require(
+                presenter_of(run).is_complete(run) and run.metrics and run.config,
+                f"{run.path} is incomplete. Run its command again to rebuild the folder.",
+            )
+            runs.append(run)
+        except GroundingError as error:
+            log.warning("Left out: %s", error)
+            problems.append(str(error))
+    return distinct(runs), problems

@@ -1,0 +1,1 @@
+"""The scorecard: its cells, its table and figure, and its paired tests."""

@@ -1,0 +1,137 @@
+"""A scorecard as one table, which fits a page."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+
+from grounding.report.findings.named import NamedFinding
+from grounding.report.scorecard.grid import CORRECTION, NOT_RUN, Property, Scorecard
+from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA
+from grounding.report.tables.printed import Cell, PrintedTable, Section
+from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED, NO, USED, YES, Finding
+from grounding.runs.grouping import group_by
+from grounding.runs.options import Record
+from grounding.text.lists import counted
+from grounding.text.numbers import MISSING
+
+MARKS: dict[str | None, str] = {
+    YES: "●",
+    NO: "○",
+    CANNOT_TELL: "?",
+    CANNOT_BE_ASKED: "×",
+    TOO_LITTLE_DATA: "few",
+    NOT_RUN: MISSING,
+}
+SHORT = {ENCODED: "enc.", EXPRESSED: "exp.", USED: "used"}
+
+
+def scorecard_table(title: str, card: Scorecard) -> PrintedTable:
+    """A row for each property. The records have a row for each cell, with its interval."""
+    rows, columns = card.rows, card.columns(card.rows)
+    ceilings = {q: [_ceiling(card, row, q) for row in rows] for _, q in columns}
+    ceilings = {q: cells for q, cells in ceilings.items() if set(cells) != {MISSING}}
+    lines = []
+    for place, row in enumerate(rows):
+        family = row.family if row == card.families[row.family][0] else ""
+        cells = [cell_text(card, row, *column) for column in columns]
+        texts = [family, row.heading, *(each[place] for each in ceilings.values()), *cells]
+        lines.append(list(map(Cell, texts)))
+    headings = [*(("ceiling", question) for question in ceilings), *columns]
+    section = Section(
+        "",
+        ["family", "property", *(SHORT.get(question, question) for _, question in headings)],
+        lines,
+        ["", "", *(group for group, _ in headings)],
+        labels=2,
+    )
+    records = [r for row in rows for column in columns for r in _records(card, row, *column)]
+    notes = [legend(card), *measures(card), CORRECTION]
+    return PrintedTable(title, [section], notes, records, is_one_page=True)
+
+
+def counts_table(card: Scorecard) -> PrintedTable:
+    """For the terminal: how many properties of each family get a yes, and then the verdict."""
+    rows = []
+    for (model, question), own in group_by(card.findings, lambda f: (f.model, f.question)).items():
+        cells = [
+            [finding for row in family for finding in card.cell(row, model, question)]
+            for family in card.families.values()
+        ]
+        unknown = sum(finding.reply == CANNOT_TELL for finding in own)
+        rows.append([model, question, *map(_yeses, cells), unknown])
+    rows.sort(key=lambda row: card.models.index(str(row[0])))
+    columns = ["model", "question", *card.families, CANNOT_TELL]
+    return PrintedTable("", [Section.of_text("Properties with a yes", columns, rows, labels=2)])
+
+
+def cell_text(card: Scorecard, row: Property, model: str, question: str) -> str:
+    """A cell's scores, each with the mark of its reply, or the mark of why it has none."""
+    scores = map(marked, card.cell(row, model, question))
+    return " ".join(scores) or MARKS[card.gap(row, model, question)]
+
+
+def marked(finding: Finding) -> str:
+    """Its score, with a star if that is a second wording's, and the mark of its reply."""
+    star = "*" if finding.paired_score else ""
+    return short(finding.score["value"]) + star + MARKS.get(finding.reply, "")
+
+
+def short(value: float | None) -> str:
+    """A score to two decimals, with no 0 before the point."""
+    text = "" if value is None else f"{value:z.2f}"
+    return text.replace("-0.", "-.").removeprefix("0").replace("-", "−")
+
+
+def legend(card: Scorecard) -> str:
+    """What the marks mean, for those that the card has."""
+    cells = itertools.product(card.rows, card.columns(card.rows))
+    gaps = {card.gap(row, *column) for row, column in cells if not card.cell(row, *column)}
+    shown = [YES, NO, CANNOT_TELL, *(gap for gap in MARKS if gap in gaps)]
+    star = ["* a second wording's score"] if any(f.paired_score for f in card.findings) else []
+    return "; ".join([*(f"{MARKS[meaning]} {meaning}" for meaning in shown), *star]) + "."
+
+
+def measures(card: Scorecard) -> list[str]:
+    """What each of the three questions' scores is, and on how many concepts."""
+    sentences = []
+    scored = (finding for finding in card.findings if finding.score["n"])
+    for question, findings in group_by(scored, lambda finding: finding.question).items():
+        if question in SHORT:
+            names = " or ".join(dict.fromkeys(finding.measure for finding in findings))
+            sentences.append(f"{question.capitalize()}: {names}, on {sizes(findings)}.")
+    return sentences
+
+
+def sizes(findings: Iterable[Finding]) -> str:
+    """What some scores were counted over, as "63 to 64 concepts"."""
+    by_units = group_by((f for f in findings if f.score["n"]), lambda f: f.units).items()
+    return " or ".join(counted((f.score["n"] for f in own), what, what) for what, own in by_units)
+
+
+def _ceiling(card: Scorecard, row: Property, question: str) -> str:
+    known = (f.ceiling for model in card.models for f in card.cell(row, model, question))
+    return short(next(filter(None, known), None)) or MISSING
+
+
+def _yeses(findings: Sequence[NamedFinding]) -> str:
+    return f"{sum(f.reply == YES for f in findings)} of {len(findings)}" if findings else MISSING
+
+
+def _records(card: Scorecard, row: Property, model: str, question: str) -> list[Record]:
+    names = {"model": model, "property": card.name_of(row), "question": question}
+    empty = dict.fromkeys(("value", "low", "high", "n"))
+    scored = [
+        {
+            **names,
+            **{key: finding.score[key] for key in ("value", "low", "high", "n")},
+            "reply": finding.reply,
+            "family": row.family,
+            "measure": finding.measure,
+            "second_wording": bool(finding.paired_score),
+            "ceiling": finding.ceiling,
+            "settings": ", ".join(filter(None, [finding.caveat, finding.variant])),
+            "run": finding.run.path.name,
+        }
+        for finding in card.cell(row, model, question)
+    ]
+    gap = {**names, **empty, "reply": card.gap(row, model, question), "family": row.family}
+    return scored or [gap]

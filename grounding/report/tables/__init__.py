@@ -1,0 +1,1 @@
+"""Tables, from their cells to Markdown, LaTeX, CSV and the terminal."""
