@@ -53,7 +53,7 @@ def speed(folder: Path) -> None:
 
 
 def memory(folder: Path) -> None:
-    """Every place with the whole ladder. One carrier halves the time, and changes no array."""
+    """Every place with every baseline. One carrier halves the time, and changes no array."""
     _, used = measured([*STUDY, "domain=places", f"carriers=['{CARRIERS[0]}']", f"out={folder}"])
     (run,) = finished_runs(folder)
     scores = {key: run.metrics[key]["value"] for key in ("probe_r2", "probe_r2_spelling")}

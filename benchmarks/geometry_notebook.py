@@ -1,6 +1,6 @@
-"""The geometry study as a plain notebook would do it: the same ladder, with no tests or intervals.
+"""The geometry study as a plain notebook would do it: the same baselines, and no statistics.
 
-`python -m benchmarks.geometry_notebook MODEL TABLE.json` prints the best R² of each rung.
+`python -m benchmarks.geometry_notebook MODEL TABLE.json` prints the best R² of each baseline.
 """
 
 import json
@@ -68,15 +68,17 @@ def main(name: str, table: str) -> None:
     layers, embeddings = states(model, tokenizer, names, carriers)
     untrained, _ = states(AutoModel.from_config(model.config).eval(), tokenizer, names, carriers)
     counts = CountVectorizer(analyzer="char_wb", ngram_range=(1, 4)).fit_transform(names).toarray()
-    ladder = {
+    baselines = {
         "": layers,
         "_untrained": untrained,
         "_embeddings": [embeddings],
         "_spelling": [counts],
     }
     best = {
-        f"probe_r2{rung}": max(measures(x, np.array(points), rung != "_spelling")[0] for x in found)
-        for rung, found in ladder.items()
+        f"probe_r2{baseline}": max(
+            measures(x, np.array(points), baseline != "_spelling")[0] for x in found
+        )
+        for baseline, found in baselines.items()
     }
     print(json.dumps(best))
 

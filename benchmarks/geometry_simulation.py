@@ -21,11 +21,11 @@ from grounding.runs.statistics import ALPHA
 from grounding.spaces.domain import Array, Indices, RatedPairs
 from grounding.spaces.points import PointDomain
 from grounding.studies.geometry.analysis import Analysis
+from grounding.studies.geometry.checks import finding_on
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
 from grounding.studies.geometry.metrics import metrics_of
 from grounding.studies.geometry.outcome import Outcome
-from grounding.studies.geometry.verdict import finding_on
 
 MEASURES = ("probe_r2", "rsa", "neighbours")
 CONCEPTS, WIDTH = 200, 30
@@ -126,7 +126,7 @@ def false_findings(repeats: int) -> dict[str, Any]:
 
 
 def coverage(repeats: int) -> dict[str, Any]:
-    """Each measure's rate, where a model's three layers and a rung are all equally good."""
+    """Each measure's rate, where a model's three layers and a baseline are all equally good."""
     names, mixing = [f"c{n}" for n in range(60)], np.random.default_rng(0).normal(size=(2, 20))
     intervals = []
     for seed in range(1, repeats + 1):
@@ -134,9 +134,13 @@ def coverage(repeats: int) -> dict[str, Any]:
         analysis = _analysis(names, rng.normal(size=(60, 2)), seed)
         points = analysis.design.concepts.points
         layers = list(0.4 * points @ mixing + rng.normal(size=(4, 60, 20)))
-        model, rung = analysis.measure(layers[:3]), analysis.measure(layers[3:])
-        metrics = metrics_of(analysis.design, model, {"rung": rung})
-        found = [metrics[m + suffix] for suffix in ("", "_beyond_rung", "_rung") for m in MEASURES]
+        model, baseline = analysis.measure(layers[:3]), analysis.measure(layers[3:])
+        metrics = metrics_of(analysis.design, model, {"baseline": baseline})
+        found = [
+            metrics[m + suffix]
+            for suffix in ("", "_beyond_baseline", "_baseline")
+            for m in MEASURES
+        ]
         intervals.append([[each["low"], each["value"], each["high"]] for each in found])
     low, value, high = np.array(intervals, dtype=float).T.reshape(3, 3, len(MEASURES), repeats)
     true_score = value[2].mean(axis=1, keepdims=True)  # No choice of layer has inflated this.

@@ -25,7 +25,9 @@ def findings(states: Floats, truth: Floats) -> list[Finding]:
     for axis in truth.T:
         probe = cross_validate([states], Target(axis[:, None]), folds)
         parts = probe.score.parts(names)
-        found.append(Finding(question=ENCODED, measure="R²", score=probe.interval, parts=parts))
+        found.append(
+            Finding(question=ENCODED, measure="R²", score=probe.interval, influences=parts)
+        )
     return found
 
 

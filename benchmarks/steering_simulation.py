@@ -18,11 +18,12 @@ from grounding.models.edits import Add
 from grounding.runs.findings import NO, YES
 from grounding.studies.steering.directions import PATTERN, Directions, Training
 from grounding.studies.steering.effects import SMALLEST
-from grounding.studies.steering.gate import Gate
+from grounding.studies.steering.findings import finding_of
+from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.rater import Key, Rated, Task
 from grounding.studies.steering.roles import Roles
 from grounding.studies.steering.trials import Trials
-from grounding.studies.steering.verdict import Outcome
+from grounding.studies.steering.unedited import Unedited
 
 LAYERS, AXIS = range(4), "value"
 
@@ -92,19 +93,21 @@ def simulate(world: World, seed: int) -> Outcome:
     known = roles.training
     controls = correlate[known, None] if world.correlate else np.empty((len(known), 0))
     training = Training({AXIS: truth[known]}, controls, known, shuffles(known, 20, rng)[1:])
-    gate = Gate(truth, Rated(ratings[None, roles.rated], np.ones((1, len(roles.rated)))), roles)
-    if gate.obstacle:
-        return Outcome(AXIS, gate, 1.0, LAYERS)
+    unedited = Unedited(
+        truth, Rated(ratings[None, roles.rated], np.ones((1, len(roles.rated)))), roles
+    )
+    if unedited.obstacle:
+        return Outcome(AXIS, unedited, 1.0, LAYERS)
     directions = {layer: Directions(states[layer, known], training) for layer in LAYERS}
-    trials = Trials(LinearRater(ratings, gradients), {AXIS: gate}, directions, dose=1.0)
+    trials = Trials(LinearRater(ratings, gradients), {AXIS: unedited}, directions, dose=1.0)
     layers, effects = trials.for_verdict(every_layer=False)
-    return Outcome(AXIS, gate, 1.0, LAYERS, layers[AXIS], effects)
+    return Outcome(AXIS, unedited, 1.0, LAYERS, layers[AXIS], effects)
 
 
 def rates(world: World, repeats: int) -> tuple[float, float, float]:
     """The shares of yes and of no, and of the pattern's intervals that hold its true effect."""
     outcomes = [simulate(world, seed) for seed in range(repeats)]
-    replies = [each.finding(list(map(str, range(world.concepts)))).reply for each in outcomes]
+    replies = [finding_of(each, list(map(str, range(world.concepts)))).reply for each in outcomes]
     intervals = [each.effect(PATTERN).interval for each in outcomes if each.layer is not None]
     covered = [(each["low"] or 0) <= world.effect <= (each["high"] or 0) for each in intervals]
     return replies.count(YES) / repeats, replies.count(NO) / repeats, float(np.mean(covered))

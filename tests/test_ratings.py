@@ -18,8 +18,8 @@ from grounding.instruments.rating.prompts import Form
 from grounding.instruments.rating.questions import built_in
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
-from grounding.report.findings.named import verdict
 from grounding.runs.study import Runtime
+from grounding.runs.verdicts import verdict
 from grounding.studies.ratings.answers import Answered
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people

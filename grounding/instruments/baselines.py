@@ -13,7 +13,7 @@ from grounding.instruments.names import parts_of
 from grounding.instruments.ridge import Fit
 
 # Each rung's suffix in the metrics, and its name in tables and sentences.
-RUNGS = {
+BASELINES = {
     "spelling": "spelling",
     "controls": "the controls",
     "untrained": "untrained weights",

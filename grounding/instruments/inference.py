@@ -18,6 +18,7 @@ from grounding.runs.statistics import ALPHA, Interval
 
 _DRAWS = 20_000
 _POWER = 0.8
+_Z_TO_SEE = float(ndtri(1 - ALPHA / 2) + ndtri(_POWER))
 
 
 @dataclass(frozen=True)
@@ -112,8 +113,12 @@ class Uncertainty:
 
 def fewest_to_see(correlation: float) -> int:
     """How many independent values show a correlation of this size, four times in five."""
-    z = float(ndtri(1 - ALPHA / 2) + ndtri(_POWER))
-    return math.ceil((z / math.atanh(correlation)) ** 2 + 3)
+    return math.ceil((_Z_TO_SEE / math.atanh(correlation)) ** 2 + 3)
+
+
+def smallest_to_see(count: float) -> float:
+    """The reverse: the correlation that so many values show."""
+    return math.tanh(_Z_TO_SEE / math.sqrt(count - 3)) if count > 3 else 1.0
 
 
 @lru_cache(maxsize=4)

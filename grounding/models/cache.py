@@ -14,7 +14,6 @@ import time
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,7 +61,7 @@ class Store(ABC):
 
 
 class AnswerStore(Store):
-    """Each query's answers, if the model `reuses` them. With no cache, they stay in memory."""
+    """Each query's answers. With no cache, they stay in memory."""
 
     def __init__(self, model: LanguageModel, cache: Path | None, key: str) -> None:
         super().__init__(model, cache and cache / f"v{FORMAT}" / key[:2] / key)
@@ -74,8 +73,15 @@ class AnswerStore(Store):
         self._remember(batch, provenance)
 
     def _reusable(self, content: Record, path: Path) -> Mapping[str, Any]:
+        from grounding import migrations  # Late: it needs the models.
+
+        provenance = content["provenance"]
         found = {q: [Answer(*a) for a in given] for q, given in content["answers"].items()}
-        return {q: found[q] for q in found if self._model.reuses(found[q], content["provenance"])}
+        return {
+            q: found[q]
+            for q in found
+            if migrations.reuses_answers(self._model, found[q], provenance)
+        }
 
 
 def _with_plain_float(answer: Answer) -> Answer:
@@ -104,7 +110,9 @@ class StateStore(Store):
         self._outdated: dict[str, str] = {}
         super().__init__(model, self._shards)
         if reasons := [why for name, why in self._outdated.items() if name not in self.known]:
-            _warn_of_outdated(model.title, reasons[0])
+            from grounding import migrations
+
+            migrations.warn_of_outdated_states(model, reasons[0])
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         checked = {name: self._checked(name, state) for name, state in batch.items()}
@@ -119,8 +127,10 @@ class StateStore(Store):
         self._remember(self._reusable(content, path), provenance)
 
     def _reusable(self, content: Record, path: Path) -> Mapping[str, Any]:
+        from grounding import migrations  # Late: it needs the models.
+
         shard, names = path.with_suffix(".npy"), content["names"]
-        outdated = self._model.outdated_states(list(names), content["provenance"])
+        outdated = migrations.outdated_states(self._model, list(names), content["provenance"])
         self._outdated |= outdated
         return {name: StoredState(shard, *names[name]) for name in names if name not in outdated}
 
@@ -155,16 +165,6 @@ def stored_shape(states: Iterable[StoredState]) -> tuple[int, int] | None:
     """Their layers and width, unless the model could read none of them."""
     shards = (state.shard for state in states if state.row is not None)
     return next((np.load(shard, mmap_mode="r")[:, 0].shape for shard in shards), None)
-
-
-@lru_cache
-def _warn_of_outdated(title: str, reason: str) -> None:
-    log.warning(
-        "States of %s that version 0.1.0 cached may be wrong, since %s. They are computed again. "
-        "Runs that were stored from them may be wrong too, so run those again.",
-        title,
-        reason,
-    )
 
 
 def _write(folder: Path, content: Record, array: bytes | None = None) -> Path:

@@ -284,19 +284,6 @@ class LanguageModel(Option):
         """The same for its states."""
         return self.identity()
 
-    def reuses(self, answers: Sequence[Answer], provenance: dict[str, Any]) -> bool:
-        """Whether one query's cached answers still hold, given what `load` said when they came."""
-        return True
-
-    def outdated_states(
-        self, names: Sequence[str], facts: Record, revision: str | None = None
-    ) -> dict[str, str]:
-        """The names whose states an earlier version may have got wrong, each with the reason.
-
-        `facts` are what `load_for_states` said then. A stored run also gives its `revision`.
-        """
-        return {}
-
     def adapt(self, request: Request) -> Request:
         """The request as this model will read it. Raise `Refused` if it cannot serve it."""
         return request

@@ -1,7 +1,7 @@
 """A file of word vectors, as a model with one layer."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -46,16 +46,6 @@ class WordVectors(LanguageModel):
 
     def load_for_states(self, request: StateRequest) -> dict[str, Any]:
         return {"engine": "vectors", "reads_carriers": False, "states_checked": True}
-
-    def outdated_states(
-        self, names: Sequence[str], facts: dict[str, Any], revision: str | None = None
-    ) -> dict[str, str]:
-        if facts.get("states_checked"):
-            return {}
-        # In a binary file, a key with a space could also displace the entry of a single word.
-        is_binary = ".bin" in Path(self.path).suffixes
-        doubtful = [name for name in names if is_binary or not name.isalnum()]
-        return dict.fromkeys(doubtful, "keys and names with spaces or signs could be misread")
 
     def on_unread_names(self) -> str:
         """What to tell a user none of whose names has an entry."""

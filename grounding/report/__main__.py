@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from grounding.cli.failures import exit_status
-from grounding.runs.comparison import MARGIN
+from grounding.runs.findings import MARGIN
 
 
 def main() -> None:

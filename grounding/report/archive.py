@@ -23,7 +23,7 @@ def keep(paths: Sequence[Path], folder: Path) -> None:
 
 
 def keep_earlier(out: Path, name: str) -> None:
-    """Keep a table that is about to be replaced, if it is from a version that had no archive."""
+    """Keep a table that is about to be replaced, unless the archive has it."""
     table = out / "tables" / f"{name}.json"
     if table.is_file() and not _is_kept(table, out):
         files = [*table.parent.glob(f"{name}.*"), *table.parent.glob(f"{name}_tests.*")]

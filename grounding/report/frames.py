@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grounding.errors import require
+from grounding.report.findings.frame import frame_of, own_scores
 from grounding.report.methods.paragraphs import Methods, methods_of
 from grounding.report.presenter import findings_of
 from grounding.report.scorecard.comparisons import compare
 from grounding.report.scorecard.grid import Scorecard
 from grounding.report.scorecard.refusals import kept_refusals
 from grounding.report.scorecard.table import scorecard_table
-from grounding.report.tables.scores import finding_record
 from grounding.runs.display import NO_MATHS
 from grounding.runs.folder import Run, readable_runs
-from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.settings import differing_keys, distinct, flatten, settings_of, usual_settings
 
@@ -24,6 +23,10 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _METRIC_COLUMNS = ("metric", "value", "low", "high", "n")
+_FINDING_COLUMNS = [
+    "property", "axis", "question", "measure", "value", "low", "high", "n", "ceiling", "reply",
+    "text", "reason", "caveats",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,9 +54,15 @@ class Results:
 
     @cached_property
     def findings(self) -> "DataFrame":
-        """A row for each verdict: its `question`, `axis`, `measure`, score, `reply` and `text`."""
-        found = group_by((f for f in findings_of(self.runs) if f.is_main), lambda f: f.run)
-        return self._frame(lambda run: map(finding_record, found.get(run, ())))
+        """A row for each verdict: its `question`, `axis`, `measure`, score, `reply` and `text`.
+
+        `reason` says why it is no yes, and `caveats` has the codes of those that bear on it.
+        """
+        own = own_scores(frame_of([each for each in findings_of(self.runs) if each.is_main]))
+        own["axis"] = own["axis"].where(own["axis"] != "", None)
+        return self._frame(
+            lambda run: own.loc[own["run"] == run.path.name, _FINDING_COLUMNS].to_dict("records")
+        )
 
     @cached_property
     def scorecard(self) -> "DataFrame":

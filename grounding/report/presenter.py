@@ -2,50 +2,58 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from grounding.report.figures.pictures import Picture
-from grounding.report.findings.named import NamedFinding, named, verdict
+from grounding.report.findings.named import NamedFinding, named
 from grounding.report.methods.setups import FOR_MAPPING
 from grounding.report.naming.names import model_names, space_names
 from grounding.report.scorecard.comparisons import best_models, comparison_table
 from grounding.report.tables.pooling import first_seeds, merge, pooled_table
 from grounding.report.tables.printed import PrintedTable
 from grounding.report.tables.scores import score_table
-from grounding.runs.comparison import MARGIN
 from grounding.runs.digests import slug
 from grounding.runs.examples import Example
-from grounding.runs.findings import Finding
+from grounding.runs.findings import MARGIN, Finding
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import shipped_class
 from grounding.runs.options import Record
 from grounding.runs.tracking import wandb_table
+from grounding.runs.verdicts import verdict
 from grounding.text.lists import natural_order, with_variant
+from grounding.text.sentences import entry, say
 
 _MOST_IN_SENTENCES = 12  # With more findings, the terminal gives their table alone.
+_SCORES = "Scores beside the baselines"
 
 
 class Presenter:
     """Shows the findings, tables and figures that a study stored. One with more subclasses it."""
 
-    # The heading of its part of the page, and the paragraphs under that.
-    title: ClassVar[str] = ""
-    introduction: ClassVar[Sequence[str]] = ()
+    # The id of its words, whose `page` has its title, introduction, figures and example.
+    template: ClassVar[str] = ""
     # Where the study stands on the page, the lowest first.
     place: ClassVar[int] = 100
-    # The title and the caption of each figure that its runs store, by the figure's name.
-    captions: ClassVar[Mapping[str, tuple[str, str]]] = {}
     # The settings that stay out of a model's label: its findings name, pool or ignore them.
     said: ClassVar[tuple[str, ...]] = FOR_MAPPING
+
+    @property
+    def words(self) -> Mapping[str, Any]:
+        """What the page says of the study. A user's own has nothing."""
+        return (self.template and entry(f"{self.template}.page")) or {}
+
+    def example_title(self, **figures: Any) -> str:
+        """The heading of its example."""
+        return say(f"{self.template}.page.example", **figures)
 
     def findings(self, runs: Sequence[Run], margin: float) -> Iterator[tuple[Run, Finding]]:
         """Each finding with its run. A run that stored none gives its main metrics, unjudged."""
         for run in runs:
             for finding in run.findings:
-                yield run, finding if margin == MARGIN else finding.with_margin(margin)
+                yield run, finding.with_margin(margin)
             for key in () if run.findings else self.main_metrics(run):
-                asked, score = f"What is {key}?", run.metrics[key]
+                asked, score = say("report.unjudged", metric=key), run.metrics[key]
                 yield (
                     run,
                     Finding(question=asked, measure=key, score=score, chance=None, units="items"),
@@ -74,16 +82,16 @@ class Presenter:
 
     def details(self, run: Run) -> list[PrintedTable]:
         """The closing tables of a single run, for the terminal."""
-        work = f"{run.facts['computed']:,} computed, {run.facts['cached']:,} from the cache."
+        work = say("report.work", computed=run.facts["computed"], cached=run.facts["cached"])
         if run.findings or not run.tables:
             scores = replace(self.scores([run]), log=[*run.facts["notes"], work])
             return [scores, self.verdicts([run])]
         scores = PrintedTable("", score_table("", findings_of([run]), brief=True).sections)
         return [*self.summary([run]), scores, self.verdicts([run])]
 
-    def scores(self, runs: Sequence[Run], margin: float = MARGIN) -> PrintedTable:
+    def scores(self, runs: Sequence[Run]) -> PrintedTable:
         """Every finding of the runs, beside its baselines."""
-        return score_table("Scores beside the baselines", findings_of(runs, margin))
+        return score_table(_SCORES, findings_of(runs))
 
     def verdicts(self, runs: Sequence[Run]) -> PrintedTable:
         """The runs' verdicts in sentences, for the terminal."""
@@ -93,14 +101,9 @@ class Presenter:
         sentences = [f"\n{f.label}. {f.subject}. {f.asked} {verdict(f)}" for f in judged]
         return PrintedTable("", [], sentences)
 
-    def tables(self, runs: Sequence[Run], margin: float = MARGIN) -> dict[str, PrintedTable]:
+    def tables(self, runs: Sequence[Run]) -> dict[str, PrintedTable]:
         """The tables for a paper, by the end of their files' names."""
-        stored = pooled_table(self.title or f"The study {runs[0].titles['study']}", _in_order(runs))
-        if stored.sections and not any(run.findings for run in runs):
-            return {"": stored}
-        tests = comparison_table("Paired tests", findings_of(runs, margin))
-        tables = {"": self.scores(runs, margin), "_comparisons": tests, "_details": stored}
-        return {suffix: table for suffix, table in tables.items() if table.sections}
+        return self._tables(runs, findings_of(runs))
 
     def figures(self, runs: Sequence[Run], metrics: Sequence[str] = ()) -> Iterator[Picture]:
         """The figures that are drawn from all the runs. `metrics` may replace the usual ones."""
@@ -117,14 +120,20 @@ class Presenter:
         """The figures in the runs' folders, of one seed for each configuration."""
         for variant, run in first_seeds(_in_order(runs)):
             for path in (path for path in run.figures if path.suffix == ".png"):
-                title, caption = self.captions.get(path.stem, (path.stem.replace("_", " "), ""))
+                words = self.words.get("figures", {}).get(path.stem, {})
+                title, caption = (
+                    words.get("title", path.stem.replace("_", " ")),
+                    words.get("caption", ""),
+                )
                 yield Picture(
                     slug(f"{path.stem} {variant}"), with_variant(title, variant), caption, path
                 )
 
-    def page_tables(self, runs: Sequence[Run], margin: float) -> list[PrintedTable]:
-        """The tables behind the findings, for the page."""
-        return list(self.tables(runs, margin).values())
+    def page_tables(
+        self, runs: Sequence[Run], findings: Sequence[NamedFinding], margin: float
+    ) -> list[PrintedTable]:
+        """The tables behind the runs' findings, with the verdicts that the page gives those."""
+        return list(self._tables(runs, findings).values())
 
     def browser(self, runs: Sequence[Run]) -> str:
         """HTML in which to browse the answers. It is not escaped, so a template must make it."""
@@ -156,6 +165,17 @@ class Presenter:
             "items": wandb_table(columns, [list(map(item.get, columns)) for item in run.items]),
             "tables": wandb_table(["table", "row", "column", "value", "text", "published"], cells),
         }
+
+    def _tables(
+        self, runs: Sequence[Run], findings: Sequence[NamedFinding]
+    ) -> dict[str, PrintedTable]:
+        title = self.words.get("title", f"The study {runs[0].titles['study']}")
+        stored = pooled_table(title, _in_order(runs))
+        if stored.sections and not any(run.findings for run in runs):
+            return {"": stored}
+        tests = comparison_table("Paired tests", findings)
+        tables = {"": score_table(_SCORES, findings), "_comparisons": tests, "_details": stored}
+        return {suffix: table for suffix, table in tables.items() if table.sections}
 
 
 def presenter_of(run: Run) -> Presenter:

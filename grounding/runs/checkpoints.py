@@ -1,15 +1,10 @@
-"""What is known of a run's model: its family, size and step, and any fault in its states."""
+"""What is known of a run's model: its family, size and step."""
 
-import logging
 import re
 from collections.abc import Sequence
-from functools import cache
 
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
-from grounding.runs.ids import shipped_class
-
-log = logging.getLogger(__name__)
 
 _SIZE = re.compile(r"[-_](\d+(\.\d+)?[mb]|tiny|small|base|medium|large|x+l)(?![a-z0-9])", re.I)
 # As in Pythia's revision step1000, OLMo's stage1-step1000-tokens5B and a Trainer's checkpoint-1000.
@@ -74,22 +69,3 @@ def _without_step(run: Run) -> str:
 
 def _last_part(name: str) -> str:
     return name.rpartition("/")[2]
-
-
-@cache
-def fault_in_states(run: Run) -> str:
-    """A warning, if the run rests on states that the version which stored it may have got wrong."""
-    facts, settings = run.facts, dict(run.facts["settings"].get("model") or {})
-    if facts.get("engine") not in ("states", "vectors") or facts.get("states_checked"):
-        return ""
-    try:
-        model = shipped_class(settings.pop("_target_"))(**settings)
-    except TypeError:  # A user's own class, or a model that was given in memory.
-        return ""
-    names = [item.get("name", "") for item in run.items]
-    outdated = model.outdated_states(names, facts, facts["model_revision"])
-    if not outdated:
-        return ""
-    warning = f"Its states may be wrong, since {min(outdated.values())}. Run it again."
-    log.warning("%s: %s", run.path, warning)
-    return warning

@@ -11,9 +11,6 @@ from grounding.errors import require
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import ALPHA, Estimate, Items, estimate
 
-# A difference in accuracy smaller than this is taken to be of no interest.
-MARGIN = 0.05
-
 Scored = tuple[Items, Sequence[float]]
 
 

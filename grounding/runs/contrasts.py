@@ -1,7 +1,7 @@
 """Differences between findings that rest on the same concepts, and false discoveries among many.
 
-To first order, a score's error is the sum of its concepts' parts. So the error of any weighted sum
-of scores is the same sum of their parts, and what two scores share cancels out.
+To first order, a score's error is the sum of its concepts' influences. So the error of any weighted
+sum of scores is the same sum of those, and what two scores share cancels out.
 """
 
 import math
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 from grounding.runs.findings import Finding
 from grounding.runs.statistics import ALPHA, Interval
@@ -44,26 +44,28 @@ class Contrast:
 
 def difference(first: Sequence[Finding], second: Sequence[Finding]) -> Contrast:
     """The mean of some scores minus the mean of others, each on all of its own concepts."""
-    parts: Counter[str] = Counter()
+    influences: Counter[str] = Counter()
     value = rest = 0.0
     for sign, findings in ((1, first), (-1, second)):
         weight = sign / len(findings)
         for finding in findings:
-            parts.update({name: weight * part for name, part in finding.parts.items()})
+            influences.update(
+                {name: weight * influence for name, influence in finding.influences.items()}
+            )
             value += weight * (finding.score["value"] or 0.0)
         rest += _other_error(findings) ** 2
-    count = len(parts)
-    variance = sum(part**2 for part in parts.values()) * count / (count - 1)
+    count = len(influences)
+    variance = sum(influence**2 for influence in influences.values()) * count / (count - 1)
     return Contrast(value, math.sqrt(variance + rest), count)
 
 
 def difference_on_shared(first: Sequence[Finding], second: Sequence[Finding]) -> Contrast | None:
     """The same on the concepts that all of the scores share, if those are enough.
 
-    A concept's pseudo-value is the score plus n times its part. Their mean over some concepts is,
-    to first order, the score on those alone.
+    A concept's pseudo-value is the score plus n times its influence. Their mean over some concepts
+    is, to first order, the score on those alone.
     """
-    shared = sorted(set.intersection(*(set(finding.parts) for finding in (*first, *second))))
+    shared = sorted(set.intersection(*(set(finding.influences) for finding in (*first, *second))))
     if len(shared) < FEWEST_SHARED:
         return None
     ours, theirs = (
@@ -75,21 +77,6 @@ def difference_on_shared(first: Sequence[Finding], second: Sequence[Finding]) ->
     return Contrast(float(gaps.mean()), math.sqrt(variance), len(gaps))
 
 
-def p_of_yes(finding: Finding) -> float:
-    """The largest p-value among the claims that a yes needs, each read off its interval."""
-    leads = [each.lead for each in finding.baselines if each.must_be_beaten and each.lead]
-    of_score = p_above(finding.score, finding.chance or 0.0) if finding.p is None else finding.p
-    return max(of_score, finding.p_of_conditions, *(p_above(lead, 0.0) for lead in leads))
-
-
-def p_above(interval: Interval, null: float) -> float:
-    """A p-value that is under 0.05 exactly when the interval lies above `null`."""
-    value, low = interval["value"], interval["low"]
-    if value is None or low is None or value <= null:
-        return 1.0
-    return 2 * float(ndtr(-_Z * (value - null) / max(value - low, 1e-12)))
-
-
 def q_values(p_values: Sequence[float]) -> list[float]:
     """Benjamini and Hochberg's adjustment, which bounds the expected share of false claims."""
     from scipy.stats import false_discovery_control  # Late: scipy.stats is slow to import.
@@ -99,11 +86,11 @@ def q_values(p_values: Sequence[float]) -> list[float]:
 
 def _pseudo_values(finding: Finding, names: Sequence[str]) -> list[float]:
     value = finding.score["value"] or 0.0
-    return [value + len(finding.parts) * finding.parts[name] for name in names]
+    return [value + len(finding.influences) * finding.influences[name] for name in names]
 
 
 def _other_error(findings: Sequence[Finding]) -> float:
-    """The standard error of a mean that its intervals hold besides the concepts' parts.
+    """The standard error of a mean that its intervals hold besides the influences.
 
     It comes from prompts or fitted directions. It is taken to cancel neither between one model's
     scores nor between two models, which errs on the side of no difference.
@@ -111,8 +98,10 @@ def _other_error(findings: Sequence[Finding]) -> float:
     errors = []
     for finding in findings:
         whole = ((finding.score["high"] or 0.0) - (finding.score["low"] or 0.0)) / (2 * _Z)
-        count = len(finding.parts)
-        of_parts = sum(part**2 for part in finding.parts.values()) * count / (count - 1)
-        widened = of_parts * (float(stdtrit(count - 1, 1 - ALPHA / 2)) / _Z) ** 2
+        count = len(finding.influences)
+        of_concepts = (
+            sum(influence**2 for influence in finding.influences.values()) * count / (count - 1)
+        )
+        widened = of_concepts * (float(stdtrit(count - 1, 1 - ALPHA / 2)) / _Z) ** 2
         errors.append(math.sqrt(max(whole**2 - widened, 0.0)))
     return float(np.mean(errors))

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from html import escape
 
-from grounding.runs.options import Record
+from grounding.runs.facts import Facts
 from grounding.runs.statistics import Interval
 
 # Jupyter would otherwise typeset whatever stands between two dollar signs in a user's text.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
 
 
-def as_html(facts: Record, metrics: Mapping[str, Interval]) -> str:
+def as_html(facts: Facts, metrics: Mapping[str, Interval]) -> str:
     """A table of a run's metrics, under its options and above its notes. All text is escaped."""
     options = " ".join(
         f"{group}={title}" for group, title in facts["options"].items() if group != title

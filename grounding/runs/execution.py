@@ -5,8 +5,10 @@ import time
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import cast
 
 from grounding.runs.digests import digest
+from grounding.runs.facts import Facts
 from grounding.runs.folder import Run, save
 from grounding.runs.ids import id_at
 from grounding.runs.options import Record, forget_files, unhashed
@@ -26,7 +28,7 @@ def execute(study: Study, settings: Record, config: Record, runtime: Runtime, ou
     runtime.facts.pop("model_identity", None)
     revision = (identity["model"] or {}).get("revision")
     describe = getattr(study.options.get("model"), "description", None)
-    facts = {
+    facts: Facts = {
         "options": study.titles,
         "settings": deciding_settings(settings, study),
         "job": job,
@@ -35,7 +37,7 @@ def execute(study: Study, settings: Record, config: Record, runtime: Runtime, ou
         "model_description": describe(settings["model"], revision) if callable(describe) else None,
         "device": "cpu",
         "seconds": time.perf_counter() - start,
-        **runtime.facts,
+        **cast(Facts, runtime.facts),
         "items": len(result.items),
         "notes": list(result.notes),
         **result.facts,

@@ -1,11 +1,15 @@
 """Writing that leaves a file whole or absent, also on a file system shared between nodes."""
 
+import csv
+import io
 import json
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+from grounding.text.escaping import escape_formula
 
 
 def write_durably(path: Path, chunks: Iterable[str | bytes]) -> None:
@@ -43,3 +47,15 @@ def save_figure(figure: Any, stem: Path) -> list[Path]:
 def to_json(value: object, indent: int | None = None) -> str:
     """One line of strict JSON, or several with `indent`."""
     return json.dumps(value, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def to_csv(records: Sequence[Mapping[str, Any]]) -> str:
+    """A row for each record, in which no text can run as a spreadsheet's formula."""
+    columns = list(dict.fromkeys(key for record in records for key in record))
+    buffer = io.StringIO()
+    writer = csv.writer(buffer)
+    writer.writerow(map(escape_formula, columns))
+    writer.writerows(
+        [escape_formula(record.get(column)) for column in columns] for record in records
+    )
+    return buffer.getvalue()

@@ -17,6 +17,7 @@ import yaml
 
 from grounding.errors import GroundingError, first_line, require
 from grounding.runs.display import as_html
+from grounding.runs.facts import Facts, Identity
 from grounding.runs.files import save_figure, to_json, write_durably
 from grounding.runs.findings import Finding
 from grounding.runs.measures import Measures
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-FORMAT = 1
+FORMAT = 2
 _FACTS = {"options": dict, "settings": dict, "identity": dict, "figures": list}
 
 
@@ -47,7 +48,7 @@ class Result:
         prompts: Records for `prompts.jsonl`, if the study has prompts.
         name: The start of the folder's name. By default it is made of the options' titles.
         identity: In place of `Study.identity`, where that is known only after the run.
-        findings: Its replies to its questions. The verdicts, tables and figures come from them.
+        findings: What it found. The verdicts, tables and figures come from them.
         files: More files for the folder, such as `predictions.csv`, as text by their names.
     """
 
@@ -56,10 +57,10 @@ class Result:
     tables: Sequence[Measures] = ()
     figures: Mapping[str, "Figure"] = field(default_factory=dict)
     notes: Sequence[str] = ()
-    facts: Record = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
     prompts: Sequence[Record] | None = None
     name: str = ""
-    identity: Record | None = None
+    identity: Identity | None = None
     findings: Sequence[Finding] = ()
     files: Mapping[str, str] = field(default_factory=dict)
 
@@ -89,20 +90,24 @@ class Run:
         return metrics
 
     @cached_property
-    def facts(self) -> Record:
+    def facts(self) -> Facts:
         """The content of `run.json`: identity, timings, versions and notes."""
         has_facts = (self.path / "run.json").exists()
         require(has_facts, f"{self.path} is no run folder, since it has no run.json.")
-        facts: Record = self._read("run.json", json.loads)
+        facts: Facts = self._read("run.json", json.loads)
         self._check_form("run.json", isinstance(facts, dict) and type(facts.get("format")) is int)
-        if facts["format"] != FORMAT:
+        if facts["format"] > FORMAT:
             raise GroundingError(
-                f"{self.path} has format {facts['format']}, and this version reads {FORMAT}. "
+                f"{self.path} has format {facts['format']}, and this version reads up to {FORMAT}. "
                 "Upgrade grounding."
             )
         has_all = all(isinstance(facts.get(key), kind) for key, kind in _FACTS.items())
         self._check_form("run.json", has_all and "study" in facts["settings"])
-        return facts
+        if facts["format"] == FORMAT:
+            return facts
+        from grounding.migrations import lift_facts  # Late: it needs the layers above.
+
+        return lift_facts(self, facts)
 
     @cached_property
     def items(self) -> list[Record]:
@@ -122,9 +127,16 @@ class Run:
     @cached_property
     def findings(self) -> list[Finding]:
         """Those that the study stored. `load_results` also has those that need several runs."""
-        if not (self.path / "findings.json").exists():
-            return []
-        return list(map(Finding.from_record, self._read("findings.json", json.loads)))
+        has_any = (self.path / "findings.json").exists()
+        records = self._read("findings.json", json.loads) if has_any else []
+        try:
+            if self.facts["format"] == FORMAT:
+                return list(map(Finding.from_record, records))
+            from grounding.migrations import lift_findings  # Late: it needs the layers above.
+
+            return lift_findings(self, records)
+        except (KeyError, TypeError) as error:
+            raise self._unreadable("findings.json", error) from None
 
     @property
     def figures(self) -> list[Path]:
@@ -144,8 +156,7 @@ class Run:
     @property
     def titles(self) -> dict[str, str]:
         """The name of the option that each config group had."""
-        titles: dict[str, str] = self.facts["options"]
-        return titles
+        return self.facts["options"]
 
     def _repr_html_(self) -> str:
         return as_html(self.facts, self.metrics)
@@ -161,10 +172,13 @@ class Run:
         try:
             return parse((self.path / name).read_text("utf-8"))
         except (OSError, ValueError, yaml.YAMLError) as error:
-            raise GroundingError(
-                f"Cannot read {self.path / name}: {first_line(error)}. "
-                "Run its command again to rebuild the folder."
-            ) from None
+            raise self._unreadable(name, error) from None
+
+    def _unreadable(self, name: str, error: Exception) -> GroundingError:
+        return GroundingError(
+            f"Cannot read {self.path / name}: {first_line(error)}. "
+            "Run its command again to rebuild the folder."
+        )
 
 
 def finished_runs(out: Path) -> Iterator[Run]:
@@ -184,7 +198,7 @@ def readable_runs(out: Path) -> Iterator[Run]:
             log.warning("Left out: %s", error)
 
 
-def save(result: Result, config: Record, facts: Record, out: Path, name: str, run_hash: str) -> Run:
+def save(result: Result, config: Record, facts: Facts, out: Path, name: str, run_hash: str) -> Run:
     """The folder is built elsewhere and renamed into place, so no reader sees a part of it."""
     readable = re.sub(r"[^A-Za-z0-9_.-]+", "_", name)
     if len(readable) > 100:
@@ -210,7 +224,7 @@ def save(result: Result, config: Record, facts: Record, out: Path, name: str, ru
         for stem, figure in result.figures.items():
             files += [path.name for path in save_figure(figure, staging / stem)]
         finished = datetime.now(UTC).isoformat(timespec="microseconds")
-        facts = {"format": FORMAT} | facts | {"figures": files, "finished": finished}
+        facts = {"format": FORMAT, **facts, "figures": files, "finished": finished}
         write_durably(staging / "run.json", [to_json(facts, indent=2)])
         write_durably(staging / "metrics.json", [to_json(result.metrics, indent=2)])
         return Run(_move_into_place(staging, target))

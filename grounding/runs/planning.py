@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from grounding.errors import GroundingError
+from grounding.runs.facts import Facts
 from grounding.runs.folder import finished_runs
-from grounding.runs.options import Record
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
@@ -73,7 +73,7 @@ class Planner:
         return outcome
 
     @cached_property
-    def earlier_runs(self) -> list[Record]:
+    def earlier_runs(self) -> list[Facts]:
         """The facts of the finished runs in `out`."""
         facts = []
         for run in finished_runs(self._out):

@@ -68,7 +68,7 @@ def distinct(runs: Iterable[Run]) -> list[Run]:
     """The latest run of each kind. A copy, or one run under two hashes, is no second seed."""
     kept = []
     for twins in group_by(runs, lambda run: digest(settings_of(run))).values():
-        latest = max(twins, key=lambda run: (run.facts.get("finished", ""), len(run.metrics)))
+        latest = max(twins, key=lambda run: (run.facts["finished"], len(run.metrics)))
         for run in twins:
             if any(latest.metrics.get(key, value) != value for key, value in run.metrics.items()):
                 log.warning("Left out: %s. %s ran later with its settings.", run.path, latest.path)

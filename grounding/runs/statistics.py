@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 ALPHA = 0.05
 
@@ -119,6 +119,14 @@ def mean_of(values: Sequence[bool | float | None], units: Iterable[Hashable]) ->
 def single(value: float | None, n: int) -> Interval:
     """A value that has no interval."""
     return Interval(value=value, low=None, high=None, n=n)
+
+
+def p_above(interval: Interval, level: float) -> float:
+    """A p-value that is under 0.05 exactly when the interval lies above `level`."""
+    value, low = interval["value"], interval["low"]
+    if value is None or low is None or value <= level:
+        return 1.0
+    return 2 * float(ndtr(ndtri(ALPHA / 2) * (value - level) / max(value - low, 1e-12)))
 
 
 def exponentiated(logs: Interval) -> Interval:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Literal
 
 from grounding.errors import require
 from grounding.runs.digests import digest
+from grounding.runs.facts import Identity
 from grounding.runs.folder import Result
 from grounding.runs.options import Option, Record
 from grounding.runs.planning import EndOfRehearsal, Planner
@@ -78,7 +79,7 @@ class Study(Option, ABC):
         """What a run would do, found without loading any weights."""
         return " ".join(f"{key}={title}" for key, title in self.titles.items() if key != title)
 
-    def identity(self, runtime: Runtime) -> Record:
+    def identity(self, runtime: Runtime) -> Identity:
         """What determines a result besides its settings: the protocol, the data and the weights.
 
         It is made from the options' checksums, and the model's own identity.

@@ -50,8 +50,14 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.0005 else f"p = {p:.3f}"
 
 
-def scope(intervals: str) -> str:
-    """What a mapping run's intervals cover."""
-    if intervals == "queries":
-        return "95% intervals resample the queries, and hold for these examples only."
-    return "95% intervals cover both the queries and the draw of examples."
+def clear_of(
+    interval: Mapping[str, Any], level: float, margin: float, with_ends: bool = True
+) -> str:
+    """A score with the digits that it takes to show its ends apart from a level and a margin."""
+    ends, levels = (interval["low"], interval["high"]), {level, level + margin}
+    digits = next((n for n in (2, 3) if levels.isdisjoint(round(end, n) for end in ends)), 4)
+    value, low, high = (
+        f"{each:{'' if level else '+'}z.{digits}f}".replace("-", "−")
+        for each in (interval["value"], *ends)
+    )
+    return f"{value} [{low}, {high}]" if with_ends else value

@@ -22,6 +22,7 @@ FILTERS: Mapping[str, Callable[..., object]] = {
     "counted": lists.counted,
     "printed": numbers.printed,
     "with_interval": numbers.with_interval,
+    "clear_of": numbers.clear_of,
     "p_value": numbers.p_value,
     "thousands": "{:,}".format,
     "percent": lambda share, digits=0: f"{share:.{digits}%}",

@@ -13,7 +13,7 @@ import yaml
 from grounding.errors import GroundingError, require
 from grounding.instruments.rating.scales import Scale
 from grounding.spaces.domain import Domain
-from grounding.text.escaping import one_line
+from grounding.text.sentences import note
 
 SLOT = re.compile(r"\{(\w[^{}\n]*)\}")  # Any other brace is plain text.
 
@@ -79,8 +79,12 @@ def built_in(domain: Domain | None, axis: str) -> Property | None:
 def on_questions(domain: Domain | None, questions: Mapping[str, Question]) -> list[str]:
     """Notes that quote each axis's question, but for the many built-in ones of a set of norms."""
     return [
-        f"The question{axis and f' for {axis}'} is "
-        f"“{one_line(f'{question.instruction} {question.text}'.strip())}”"
+        note(
+            "ratings.notes.question",
+            axis=axis,
+            instruction=question.instruction,
+            text=question.text,
+        )
         for axis, question in questions.items()
         if len(questions) == 1 or not built_in(domain, axis)
     ]

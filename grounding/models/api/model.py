@@ -9,12 +9,10 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from grounding.errors import GroundingError, Refused, require
-from grounding.models.api.replies import PLACEHOLDER
 from grounding.models.api.settings import OPENAI, ApiSettings
 from grounding.models.decoding import Weighted
 from grounding.models.hub import fetch_file
 from grounding.models.interface import (
-    Answer,
     Batch,
     LanguageModel,
     Request,
@@ -22,7 +20,6 @@ from grounding.models.interface import (
     StateBatch,
     StateRequest,
 )
-from grounding.models.replies import opens_reasoning
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, hashed_settings
 from grounding.runs.planning import Work
@@ -34,7 +31,7 @@ if TYPE_CHECKING:
 _NAMES_PER_REQUEST = 32  # Some servers take no more.
 _NEEDS_A_KEY = (OPENAI, "https://api.anthropic.com/", "https://generativelanguage.googleapis.com/")
 # Stored with each cached batch whose replies were checked for reasoning, limits and cut prompts.
-_CHECKED = "replies_checked"
+CHECKED = "replies_checked"
 _AS_GPT2_COUNTS = (
     "An API's tokens are counted as GPT-2 counts them, with every answer at its longest and no "
     "request repeated."
@@ -54,24 +51,6 @@ class Api(ApiSettings, LanguageModel):
 
     def identity(self) -> dict[str, Any]:
         return hashed_settings(self) | {"kind": "api", "base_url": self.address}
-
-    def reuses(self, answers: Sequence[Answer], provenance: Record) -> bool:
-        if provenance.get(_CHECKED):
-            return True
-        # An unchecked chat answer may hold marks, or the reasoning's log-probability.
-        if self.endpoint == "chat" or any(
-            opens_reasoning(answer.raw) or (answer.logprob or 0) <= PLACEHOLDER
-            for answer in answers
-        ):
-            _warn_once(
-                f"{self.title} is asked again for cached answers that may have been misread."
-            )
-            return False
-        _warn_once(
-            f"Some answers of {self.title} were cached with no check that {self.address} read the "
-            "whole prompt. If it cuts long prompts, as Ollama does, give another cache."
-        )
-        return True
 
     def weighs(self, answers: Sequence[str]) -> bool:
         if not self.logprobs or "logprobs" in self.omit:
@@ -154,7 +133,7 @@ class Api(ApiSettings, LanguageModel):
             os.environ.get(self.key_variable) or not self.address.startswith(_NEEDS_A_KEY),
             f"There is no API key. Put it in the environment variable {self.key_variable}.",
         )
-        return {"engine": "api", "device": self.address, _CHECKED: True}
+        return {"engine": "api", "device": self.address, CHECKED: True}
 
     def load_for_states(self, request: StateRequest) -> dict[str, Any]:
         return self.load(request.device) | {"reads_carriers": False}
@@ -197,11 +176,6 @@ class Api(ApiSettings, LanguageModel):
 
 def _is_ranking(request: Request) -> bool:
     return request.operation == "score" and not isinstance(request.decoding, Weighted)
-
-
-@cache
-def _warn_once(message: str) -> None:
-    log.warning(message)
 
 
 def _estimate_tokens(texts: Sequence[str]) -> list[int]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from grounding.errors import Refused, require
 from grounding.models.decoding import Weighted
 from grounding.models.estimates import runs_of
-from grounding.models.hub import on_this_disk
 from grounding.models.interface import (
     Batch,
     Lengths,
@@ -28,11 +27,10 @@ from grounding.models.local.fitness import (
     misreadings,
 )
 from grounding.models.local.pretrained import Placement, Precision, Pretrained
-from grounding.models.local.states.outdated import fault_by_name, fault_of
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
 from grounding.runs.digests import digest
 from grounding.runs.ids import hashed_as
-from grounding.runs.options import Record, added
+from grounding.runs.options import added
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
 
@@ -138,15 +136,6 @@ class Causal(Pretrained):
         if identity and files:
             identity["modules"] = digest([path.read_bytes().hex() for path in files])
         return identity
-
-    def outdated_states(
-        self, names: Sequence[str], facts: Record, revision: str | None = None
-    ) -> dict[str, str]:
-        if facts.get("states_checked"):
-            return {}
-        files = on_this_disk(self.name, revision) if revision else self.checkpoint
-        fault = fault_of(files, facts) if files else fault_by_name(self.name, facts)
-        return dict.fromkeys(names, fault) if fault else {}
 
     def state_shape(self) -> tuple[int, int]:
         config = self.architecture.get_text_config()

@@ -1,17 +1,15 @@
 """A transformers model that the caller has already loaded."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from grounding.errors import require
 from grounding.models.interface import StateBatch, StateRequest
 from grounding.models.local.causal import Causal
-from grounding.models.local.states.outdated import fault_of_network
 from grounding.models.local.tokens import Tokenizer, closes_texts
 from grounding.runs.digests import digest
 from grounding.runs.ids import hashed_as
-from grounding.runs.options import Record
 
 if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel
@@ -98,12 +96,6 @@ class InMemory(Causal):
 
     def state_identity(self) -> dict[str, Any] | None:
         return self.identity()
-
-    def outdated_states(
-        self, names: Sequence[str], facts: Record, revision: str | None = None
-    ) -> dict[str, str]:
-        fault = not facts.get("states_checked") and fault_of_network(self.architecture.to_dict())
-        return dict.fromkeys(names, fault) if fault else {}
 
     def load_for_states(self, request: StateRequest) -> dict[str, Any]:
         from grounding.models.local.states.extraction import Extractor

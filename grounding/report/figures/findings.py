@@ -37,10 +37,10 @@ TRENDS: dict[Axis, tuple[str, str]] = {
 def pictures_of(findings: Sequence[NamedFinding]) -> Iterator[Picture]:
     """Every figure that one study's main findings allow."""
     main = [f for f in findings if f.is_main and f.score["value"] is not None]
-    has_ladder = any(baseline.lead for finding in main for baseline in finding.baselines)
-    if has_ladder and (figure := beside_baselines(main)):
+    has_leads = any(baseline.lead for finding in main for baseline in finding.baselines)
+    if has_leads and (figure := beside_baselines(main)):
         caption = "The same method is applied to the model and to each cheaper source."
-        yield Picture("ladder", "Each model beside its baselines", caption, figure)
+        yield Picture("baselines", "Each model beside its baselines", caption, figure)
     for axis in ("size", "step"):
         if figure := over([finding for finding in main if not finding.axis] or main, axis):
             yield Picture(f"by_{axis}", *TRENDS[axis], figure)
@@ -84,7 +84,7 @@ def lines_of(findings: Mapping[Run, Finding], axis: Axis) -> dict[str, list[Poin
     names, variants = short_names(list(findings)), model_variants(list(findings))
     lines: dict[str, list[Point]] = {}
     for run, finding in findings.items():
-        name = names[run] if axis == "examples" else with_variant(names[run], finding.caveat)
+        name = names[run] if axis == "examples" else with_variant(names[run], finding.qualifier)
         line = with_variant(family_of(run) if axis == "size" else name, variants[run])
         point = Point(PLACES[axis](run) or 0, finding.score, name if axis == "size" else "")
         lines.setdefault(line, []).append(point)

@@ -4,24 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grounding.report.figures.intervals import IntervalPlot, Score
-from grounding.report.findings.named import (
-    NamedFinding,
-    are_comparable,
-    chance_level,
-    evidence,
-    headline,
-    tally,
-    verdict,
-)
+from grounding.report.findings.named import NamedFinding, are_comparable
 from grounding.report.naming.glossary import glossary_of
-from grounding.report.tables.scores import OTHER_CONCEPTS
 from grounding.runs.digests import digest
 from grounding.runs.grouping import group_by
+from grounding.runs.verdicts import evidence, headline, verdict
 from grounding.text.lists import counted, with_variant
-from grounding.text.numbers import with_interval
+from grounding.text.sentences import say
 
 _MOST_WITH_BASELINES = 3  # With more models, only the last and largest shows its own.
-_BY_LUCK = "Each is judged by its own interval, so one among many may pass by luck."
 
 
 @dataclass(frozen=True)
@@ -45,8 +36,13 @@ class Card:
     def headline(self) -> str:
         """The replies in a sentence or two."""
         first, *others = self.findings
-        said = tally({f.label: f.reply for f in self.findings}) if others else headline(first)
-        return f"On synthetic data: {said}" if said and first.run.facts.get("synthetic") else said
+        said = headline(first)
+        if others:
+            replies = {finding.label: finding.reply for finding in self.findings}
+            models = group_by(replies, replies.__getitem__)
+            said = say("report.tally", models=models, total=len(replies))
+        is_synthetic = said and first.run.facts.get("synthetic")
+        return say("report.on_synthetic_data", verdict=said) if is_synthetic else said
 
     @property
     def text(self) -> str:
@@ -55,18 +51,16 @@ class Card:
         if len(scored) < 2:
             return evidence((scored or self.findings)[0])
         if not are_comparable(scored):
-            return OTHER_CONCEPTS
+            return say("report.other_concepts")
         low, *_, high = sorted(scored, key=lambda finding: finding.score["value"] or 0.0)
-        lowest, highest = (f"{with_interval(each.score)} for {each.label}" for each in (low, high))
-        chance = "" if high.chance is None else f", where {chance_level(high)}"
-        return f"{high.measure} ranges from {lowest} to {highest}{chance}."
+        return say("report.range", low=low, high=high)
 
     @property
     def sample(self) -> str:
         """What the scores were counted over."""
         last = self.findings[-1]
         size = counted((finding.score["n"] for finding in self.findings), last.units, last.units)
-        luck = _BY_LUCK if len(self.findings) > 1 and last.reply else ""
+        luck = say("report.by_luck") if len(self.findings) > 1 and last.reply else ""
         return " ".join(filter(None, [f"{size}.", glossary_of(last.run).space(last.run), luck]))
 
     @property
@@ -89,8 +83,7 @@ class Card:
     @property
     def verdicts(self) -> list[tuple[str, str]]:
         """Each model's verdict in full, unless the headline and the text have said it all."""
-        is_said = len(self.findings) == 1 and not self.findings[0].text
-        return [] if is_said else [(finding.label, verdict(finding)) for finding in self.findings]
+        return [(each.label, verdict(each)) for each in self.findings] if self.findings[1:] else []
 
     @property
     def wording(self) -> str:

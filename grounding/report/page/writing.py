@@ -17,17 +17,19 @@ from grounding.report.page.cards import Card, anchor_of, cards_of
 from grounding.report.page.images import Shown, embed, save_pictures
 from grounding.report.presenter import by_study, findings_of, presenter_of
 from grounding.report.scorecard.comparisons import best_models, comparison_table
-from grounding.report.scorecard.grid import CORRECTION, Scorecard
+from grounding.report.scorecard.grid import Scorecard, corrected
 from grounding.report.scorecard.refusals import kept_refusals
 from grounding.report.scorecard.table import MARKS, SHORT, legend, marked, measures
 from grounding.report.tables.printed import PrintedTable
-from grounding.runs.comparison import MARGIN
 from grounding.runs.digests import slug
 from grounding.runs.examples import Example
 from grounding.runs.files import write_atomically
+from grounding.runs.findings import MARGIN
 from grounding.runs.folder import Run, finished_runs
 from grounding.runs.settings import distinct
+from grounding.runs.verdicts import limits, reason
 from grounding.text.numbers import with_interval
+from grounding.text.sentences import say
 
 log = logging.getLogger(__name__)
 
@@ -59,25 +61,20 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
     known = dict.fromkeys(key for run in runs for key in run.metrics)
     for metric in metrics:
         require(metric in known, f"No run has the metric {metric}. They have: {', '.join(known)}.")
-    folder, findings, parts = out / "report", findings_of(runs, margin), []
+    folder, findings, parts = out / "report", corrected(findings_of(runs, margin)), []
     card = Scorecard.of(findings, kept_refusals(out))
-    # A whole space has no row beside those of its axes, but it keeps its card.
-    split = {finding.run for finding in card.findings if finding.axis}
-    findings = [
-        *(f for f in findings if f.is_main and f.run in split and not f.axis),
-        *card.findings,
-    ]
     for presenter, group in sorted(by_study(runs), key=lambda study: study[0].place):
         name = group[0].titles["study"]
+        own = [finding for finding in findings if finding.run in group]
         pictures = [*presenter.figures(group, metrics), *presenter.stored_figures(group)]
         part = _Part(
             name=name,
             glossary=glossary_of(group[0]),
-            title=presenter.title or f"What did the study {name} find?",
-            introduction=presenter.introduction,
+            title=presenter.words.get("title") or say("report.study_title", study=name),
+            introduction=presenter.words.get("introduction", ()),
             example=presenter.example(group),
-            cards=cards_of([finding for finding in findings if finding.run in group]),
-            tables=presenter.page_tables(group, margin),
+            cards=cards_of([finding for finding in own if finding.is_main]),
+            tables=presenter.page_tables(group, own, margin),
             figures=save_pictures(pictures, folder, slug(name)),
             browser=presenter.browser(group),
         )
@@ -87,7 +84,8 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
     page = render(
         __package__, "page.html",
         runs=runs, problems=problems, parts=parts, sweep_tables=tables, methods=methods,
-        card=card, tests=comparison_table("Paired tests", card.findings), correction=CORRECTION,
+        card=card, tests=comparison_table("Paired tests", card.findings),
+        correction=say("report.scorecard.correction"),
         notes=[*best_models(card.findings), legend(card), *measures(card)],
         marks=MARKS, columns=SHORT,
     )  # fmt: skip
@@ -111,7 +109,12 @@ def render(package: str, template: str, **values: object) -> str:
         "slug": slug,
         "pieces": _around_scores,
     }
-    environment.filters |= {"marked": marked, "anchor": anchor_of}
+    environment.filters |= {
+        "marked": marked,
+        "anchor": anchor_of,
+        "reason": reason,
+        "limits": limits,
+    }
     return environment.get_template(template).render(values)
 
 

@@ -19,22 +19,12 @@ from grounding.runs.findings import CANNOT_TELL
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.statistics import ALPHA
-from grounding.text.lists import counted, with_variant
+from grounding.text.lists import with_variant
 from grounding.text.numbers import ends, printed
+from grounding.text.sentences import say
 
 MODELS, FAMILIES = "models", "families"
 OVERALL = "mean of all"
-
-_NOTES = (
-    "A difference is the first's score minus the second's, on the same concepts. Brackets hold "
-    "95% intervals. q is the two-sided p-value, adjusted for false discoveries (Benjamini-"
-    "Hochberg) over the properties of each pair of models and question, over the pairs for a mean "
-    "of all, or over the pairs of families within each model and question.",
-    f"Families are compared only on the concepts that they share, if there are {FEWEST_SHARED} or "
-    "more. Their raters, questions, noise and range on those concepts still differ. Models that "
-    "were scored on different concepts are not compared. Ratings are compared in their main "
-    "wording.",
-)
 
 _Own = dict[Property, NamedFinding]  # One model's findings on one question.
 
@@ -92,12 +82,14 @@ def best_models(findings: Sequence[NamedFinding]) -> list[str]:
         top = max(scores, key=lambda m: fmean(f.score["value"] or 0.0 for f in scores[m]))
         # Two-sided tests of the leader against each other need no correction for its being chosen.
         is_best = all(difference(scores[top], scores[m]).p < ALPHA for m in scores if m != top)
-        who = f"{top} scores highest" if is_best else "no model is shown to score highest"
         asked = [each for each in findings if each.is_main and each.question == question]
-        if len(asked) > len(models) * len(rows):
-            properties = counted([len(rows)], "property", "properties")
-            who += f" on the {properties} on which {len(models)} models can be compared"
-        sentences.append(f"For “{question}”, {who}.")
+        figures = {
+            "best": top if is_best else None,
+            "is_partial": len(asked) > len(models) * len(rows),
+            "properties": len(rows),
+            "models": len(models),
+        }
+        sentences.append(say("report.comparisons.best", question=question, **figures))
     return sentences
 
 
@@ -115,13 +107,16 @@ def comparison_table(title: str, findings: Sequence[NamedFinding]) -> PrintedTab
         _section("Between models", "property", of_models),
         _section("Between families", "model", [t for t in tests if t.between == FAMILIES]),
     ]
-    notes, records = [*best_models(findings), *_NOTES], [test.record for test in tests]
+    method = [
+        say(f"report.comparisons.{key}", fewest=FEWEST_SHARED) for key in ("method", "limits")
+    ]
+    notes, records = [*best_models(findings), *method], [test.record for test in tests]
     return PrintedTable(title, [each for each in sections if each.rows], notes, records)
 
 
 def _by_question_and_model(findings: Sequence[NamedFinding]) -> dict[str, dict[str, _Own]]:
     """A model that was asked under several settings stands once for each."""
-    sound = (f for f in findings if f.is_main and len(f.parts) > 1 and not f.obstacle)
+    sound = (f for f in findings if f.is_main and len(f.influences) > 1 and not f.is_void)
     usable = (replace(f, score=f.paired_score or f.score) for f in sound)
     grouped: dict[str, dict[str, _Own]] = {}
     for finding in (f for f in usable if f.score["low"] is not None):

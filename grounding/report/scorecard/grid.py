@@ -1,31 +1,25 @@
 """Findings as a scorecard: a row for each property, and a column for each model and question."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from grounding.report.findings.named import NamedFinding, headline
+from grounding.report.findings.named import NamedFinding
 from grounding.report.naming.glossary import glossary_of
 from grounding.report.scorecard.refusals import Refusal
 from grounding.runs.checkpoints import size_of
-from grounding.runs.contrasts import p_of_yes, q_values
-from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED, NO, USED, YES
+from grounding.runs.contrasts import q_values
+from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED, USED, YES, Caveat
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import ALPHA
-from grounding.text.lists import counted, listed, with_variant
+from grounding.runs.verdicts import headline
+from grounding.text.lists import with_variant
+from grounding.text.sentences import say
 
 QUESTIONS = (ENCODED, EXPRESSED, USED)
 NOT_RUN = "not run"
-CORRECTION = (
-    "Within each model and question, a yes must also hold at a false discovery rate of 5% over "
-    "the properties (Benjamini-Hochberg). A run's own verdict is before that correction."
-)
-
-_VERBS = {ENCODED: "encode", EXPRESSED: "express", USED: "use"}
-_NOT_SURVIVING = (
-    "By itself this would be a yes, but not after the correction for asking about {} properties."
-)
 
 
 class Property(NamedTuple):
@@ -50,12 +44,8 @@ class Scorecard:
 
     @classmethod
     def of(cls, findings: Iterable[NamedFinding], refusals: Sequence[Refusal] = ()) -> "Scorecard":
-        """Correct the replies for the number of properties, and set aside whole spaces."""
-        main = [finding for finding in findings if finding.is_main]
-        split = {(finding.run, finding.question) for finding in main if finding.axis}
-        rows = [f for f in main if f.axis or (f.run, f.question) not in split]
-        families = group_by(rows, lambda finding: (finding.label, finding.question)).values()
-        return cls([finding for family in families for finding in _corrected(family)], refusals)
+        """Correct the verdicts for the number of properties, and set aside whole spaces."""
+        return cls(_in_cells(corrected(list(findings))), refusals)
 
     @cached_property
     def models(self) -> list[str]:
@@ -111,11 +101,11 @@ class Scorecard:
         else:
             usual = [finding for finding in judged if finding.question in QUESTIONS]
             others = [finding for finding in judged if finding.question not in QUESTIONS]
-            said = [_counts(usual), _tally(others, "other verdict" if usual else "verdict")]
+            said = [_counts(usual), _tally(others, are_further=bool(usual))]
         synthetic = [bool(finding.run.facts.get("synthetic")) for finding in judged]
         if any(synthetic):
-            said.append("The data is synthetic." if all(synthetic) else "Some data is synthetic.")
-        return " ".join(filter(None, said)) or "These runs give scores, and no verdict."
+            said.append(say("report.scorecard.synthetic", is_all=all(synthetic)))
+        return " ".join(filter(None, said)) or say("report.scorecard.no_verdict")
 
     @cached_property
     def _cells(self) -> dict[tuple[Property, str, str], list[NamedFinding]]:
@@ -148,48 +138,51 @@ def property_of(finding: NamedFinding) -> Property:
     return Property(family, with_variant(name, finding.setting))
 
 
-def _corrected(findings: Sequence[NamedFinding]) -> list[NamedFinding]:
-    count = len(set(map(property_of, findings)))
-    if findings[0].question not in QUESTIONS or count == 1:
-        return list(findings)
-    p_values = [p_of_yes(finding) if finding.reply == YES else 1.0 for finding in findings]
-    doubt = _NOT_SURVIVING.format(count)
-    return [
-        replace(finding, conditions={"correction": CANNOT_TELL}, doubt=doubt, headline="", text="")
-        if finding.reply == YES and q > ALPHA
-        else finding
-        for finding, q in zip(findings, q_values(p_values), strict=True)
-    ]
+def corrected(findings: Sequence[NamedFinding]) -> list[NamedFinding]:
+    """The findings, with a caveat on each yes that asking about many properties could explain."""
+    caveats = {}
+    asked = (finding for finding in _in_cells(findings) if finding.question in QUESTIONS)
+    for family in group_by(asked, lambda finding: (finding.label, finding.question)).values():
+        count = len(set(map(property_of, family)))
+        caveat = Caveat("verdicts.false_discovery", {"properties": count}, "bars yes")
+        for finding, q in zip(family, q_values([each.p_of_yes for each in family]), strict=True):
+            if count > 1 and finding.reply == YES and q > ALPHA:
+                caveats[id(finding)] = caveat
+    return [finding.with_caveats(caveats.get(id(finding))) for finding in findings]
+
+
+def _in_cells(findings: Sequence[NamedFinding]) -> list[NamedFinding]:
+    """The main findings, without a whole space beside its axes."""
+    main = [finding for finding in findings if finding.is_main]
+    split = {(finding.run, finding.question) for finding in main if finding.axis}
+    rows = [f for f in main if f.axis or (f.run, f.question) not in split]
+    families = group_by(rows, lambda finding: (finding.label, finding.question)).values()
+    return [finding for family in families for finding in family]
 
 
 def _counts(findings: Sequence[NamedFinding]) -> str:
     """Such as "gpt2 is shown to encode 30 of 37 properties, and to express 12 of 37"."""
-    if not findings:
-        return ""
-    models = list(dict.fromkeys(finding.model for finding in findings))
-    parts: list[str] = []
-    for question, verb in _VERBS.items():
-        asked = group_by((f for f in findings if f.question == question), lambda f: f.label)
-        if asked:
-            yeses = [sum(f.reply == YES for f in own) for own in asked.values()]
-            span = " to ".join(map(str, sorted({min(yeses), max(yeses)})))
-            counts = set(map(len, asked.values()))
-            of = str(max(counts)) if parts else counted([max(counts)], "property", "properties")
-            some = len({own[0].model for own in asked.values()})
-            among = f" ({counted([some], 'model')} asked)" if some < len(models) else ""
-            parts.append(f"to {verb} {span} of {'up to ' if len(counts) > 1 else ''}{of}{among}")
-    who = f"The {len(models)} models are" if models[1:] else f"{models[0]} is"
-    claims = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    undecided = sum(finding.reply == CANNOT_TELL for finding in findings)
-    rest = f" Of {len(findings)} replies, {_are(undecided, CANNOT_TELL)}." if undecided else ""
-    return f"{who} shown {claims}.{rest}"
+    claims = []
+    for question in QUESTIONS:
+        by_label = group_by((f for f in findings if f.question == question), lambda f: f.label)
+        if asked := list(by_label.values()):
+            claim = {
+                "question": question,
+                "yeses": [sum(finding.reply == YES for finding in own) for own in asked],
+                "asked": list(map(len, asked)),
+                "models": len({own[0].model for own in asked}),
+            }
+            claims.append(claim)
+    figures = {
+        "models": list(dict.fromkeys(finding.model for finding in findings)),
+        "undecided": sum(finding.reply == CANNOT_TELL for finding in findings),
+        "total": len(findings),
+    }
+    return say("report.scorecard.counts", claims=claims, **figures) if claims else ""
 
 
-def _are(count: int, reply: str) -> str:
-    return f"{count} {'is' if count == 1 else 'are'} “{reply}”"
-
-
-def _tally(findings: Sequence[NamedFinding], noun: str) -> str:
-    replies = [finding.reply for finding in findings]
-    counts = [_are(replies.count(r), r) for r in (YES, NO, CANNOT_TELL) if r in replies]
-    return f"Of {counted([len(replies)], noun)}, {listed(counts)}." if replies else ""
+def _tally(findings: Sequence[NamedFinding], are_further: bool) -> str:
+    replies = Counter(finding.reply for finding in findings)
+    counts = [say("report.scorecard.are", count=n, reply=reply) for reply, n in replies.items()]
+    figures = {"total": len(findings), "counts": counts, "are_further": are_further}
+    return say("report.scorecard.others", **figures) if findings else ""

@@ -2,9 +2,11 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
+from grounding.report.findings.frame import frame_of, limits_in, own_scores
 from grounding.report.findings.named import NamedFinding
-from grounding.report.scorecard.grid import CORRECTION, NOT_RUN, Property, Scorecard
+from grounding.report.scorecard.grid import NOT_RUN, Property, Scorecard
 from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA
 from grounding.report.tables.printed import Cell, PrintedTable, Section
 from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED, NO, USED, YES, Finding
@@ -12,6 +14,10 @@ from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.text.lists import counted
 from grounding.text.numbers import MISSING
+from grounding.text.sentences import say
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MARKS: dict[str | None, str] = {
     YES: "●",
@@ -22,6 +28,10 @@ MARKS: dict[str | None, str] = {
     NOT_RUN: MISSING,
 }
 SHORT = {ENCODED: "enc.", EXPRESSED: "exp.", USED: "used"}
+_COLUMNS = [
+    "value", "low", "high", "n", "reply", "measure", "second_wording", "ceiling", "settings", "run",
+    "reason", "caveats",
+]  # fmt: skip
 
 
 def scorecard_table(title: str, card: Scorecard) -> PrintedTable:
@@ -43,9 +53,10 @@ def scorecard_table(title: str, card: Scorecard) -> PrintedTable:
         ["", "", *(group for group, _ in headings)],
         labels=2,
     )
-    records = [r for row in rows for column in columns for r in _records(card, row, *column)]
-    notes = [legend(card), *measures(card), CORRECTION]
-    return PrintedTable(title, [section], notes, records, is_one_page=True)
+    frame = frame_of(card.findings)
+    notes = [legend(card), *measures(card), say("report.scorecard.correction")]
+    records = _records(card, own_scores(frame))
+    return PrintedTable(title, [section], notes, records, limits_in(frame), is_one_page=True)
 
 
 def counts_table(card: Scorecard) -> PrintedTable:
@@ -96,8 +107,9 @@ def measures(card: Scorecard) -> list[str]:
     scored = (finding for finding in card.findings if finding.score["n"])
     for question, findings in group_by(scored, lambda finding: finding.question).items():
         if question in SHORT:
-            names = " or ".join(dict.fromkeys(finding.measure for finding in findings))
-            sentences.append(f"{question.capitalize()}: {names}, on {sizes(findings)}.")
+            names = list(dict.fromkeys(finding.measure for finding in findings))
+            figures = {"question": question, "measures": names, "sizes": sizes(findings)}
+            sentences.append(say("report.scorecard.measures", **figures))
     return sentences
 
 
@@ -116,22 +128,15 @@ def _yeses(findings: Sequence[NamedFinding]) -> str:
     return f"{sum(f.reply == YES for f in findings)} of {len(findings)}" if findings else MISSING
 
 
-def _records(card: Scorecard, row: Property, model: str, question: str) -> list[Record]:
-    names = {"model": model, "property": card.name_of(row), "question": question}
-    empty = dict.fromkeys(("value", "low", "high", "n"))
-    scored = [
-        {
-            **names,
-            **{key: finding.score[key] for key in ("value", "low", "high", "n")},
-            "reply": finding.reply,
-            "family": row.family,
-            "measure": finding.measure,
-            "second_wording": bool(finding.paired_score),
-            "ceiling": finding.ceiling,
-            "settings": ", ".join(filter(None, [finding.caveat, finding.variant])),
-            "run": finding.run.path.name,
-        }
-        for finding in card.cell(row, model, question)
-    ]
-    gap = {**names, **empty, "reply": card.gap(row, model, question), "family": row.family}
-    return scored or [gap]
+def _records(card: Scorecard, scores: "DataFrame") -> list[Record]:
+    """A record for each finding, and for each cell that has none."""
+    scores["second_wording"] = [bool(finding.paired_score) for finding in card.findings]
+    scores["caveats"] = scores["limits"].map(" ".join)
+    of_finding = dict(zip(map(id, card.findings), scores[_COLUMNS].to_dict("records"), strict=True))
+    records = []
+    for row, (model, question) in itertools.product(card.rows, card.columns(card.rows)):
+        names = {"model": model, "property": card.name_of(row), "question": question}
+        gap = dict.fromkeys(_COLUMNS[:4]) | {"reply": card.gap(row, model, question)}
+        cell = [of_finding[id(finding)] for finding in card.cell(row, model, question)]
+        records += [names | gap | {"family": row.family} | each for each in cell or [{}]]
+    return records

@@ -1,14 +1,13 @@
 """A table that is ready to print, and its Markdown and CSV."""
 
-import csv
-import io
 import itertools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from grounding.text.escaping import escape_formula, escape_markdown
+from grounding.runs.files import to_csv
+from grounding.text.escaping import escape_markdown
 
 
 @dataclass(frozen=True)
@@ -171,11 +170,4 @@ def as_csv(table: PrintedTable) -> str:
         for section in table.sections
         for row in section.rows
     ]
-    columns = list(dict.fromkeys(key for record in records for key in record))
-    buffer = io.StringIO()
-    writer = csv.writer(buffer)
-    writer.writerow(map(escape_formula, columns))
-    writer.writerows(
-        [escape_formula(record.get(column)) for column in columns] for record in records
-    )
-    return buffer.getvalue()
+    return to_csv(records)

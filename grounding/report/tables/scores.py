@@ -1,37 +1,51 @@
-"""Findings as tables: scores beside their baselines, and every study's replies side by side."""
+"""Findings as tables: scores beside their baselines, and every study's verdicts side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
-from grounding.report.findings.named import NamedFinding, are_comparable, verdict
+from grounding.report.findings.frame import frame_of, limits_in, own_scores
+from grounding.report.findings.named import NamedFinding, are_comparable
 from grounding.report.tables.printed import Cell, PrintedTable, Section
-from grounding.runs.findings import BaselineScore
 from grounding.runs.grouping import group_by
-from grounding.runs.options import Record
-from grounding.runs.statistics import Interval
 from grounding.text.lists import with_variant
 from grounding.text.numbers import MISSING, ends, p_value, printed
+from grounding.text.sentences import say
 
-_Row = dict[tuple[str, str], Cell]  # By the group and the name of each column.
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
 
-OTHER_CONCEPTS = "These models were scored on different concepts, so they cannot be ranked."
-_OTHER_TESTS = "A reply also rests on other tests, which can give a no. Its verdict has them."
+_Row = Mapping[str, Any]
+_Columns = Mapping[str, Callable[[_Row], Cell | str | None]]  # What each column shows of a row.
+
+_LABELS: _Columns = {
+    "property": lambda row: row["property"],
+    "model": lambda row: row["label"],
+    "reply": lambda row: row["reply"] if row["is_main"] else None,
+}
+_SCORE: _Columns = {"score": lambda row: _with_ends(row), "n": lambda row: f"{row['n']:,}"}
+_TEST: _Columns = {
+    "above chance?": lambda row: (
+        row["check"] and with_variant(row["check"], "" if row["p"] is None else p_value(row["p"]))
+    )
+}
+_LEAD: _Columns = {
+    "score": lambda row: printed(row["value"]),
+    "lead": lambda row: row["lead"] and _with_ends(row["lead"]),
+    "beaten?": lambda row: row["check"],
+}
 
 
 def score_table(title: str, findings: Sequence[NamedFinding], brief: bool = False) -> PrintedTable:
     """A section for each measure, and a row for each finding. A brief one has the main ones."""
     findings = [finding for finding in findings if finding.is_main or not brief]
-    by_measure = group_by(findings, lambda finding: (finding.asked, finding.measure))
+    frame = frame_of(findings)
     sections = [
-        _section(f"{asked} {measure}", [_row(finding, brief) for finding in group])
-        for (asked, measure), group in by_measure.items()
+        _section(f"{asked} {measure}", rows, brief)
+        for (asked, measure), rows in frame.groupby(["asked", "measure"], sort=False)
     ]
-    margins = " or ".join(sorted({f"{finding.margin:g}" for finding in findings}))
-    notes = [
-        "Brackets hold 95% intervals. A yes needs the whole interval above chance, or above 0 for "
-        f"a lead over a baseline. A no needs it all below that plus the margin of {margins}.",
-        *([_OTHER_TESTS] if any(finding.conditions for finding in findings) else []),
-        *_unlike_samples(findings),
-    ]
+    notes = [say("report.rule", margins=sorted(set(frame["margin"])))]
+    if any(check.is_needed for finding in findings for check in finding.other_checks):
+        notes.append(say("report.other_checks"))
     runs = {finding.run: finding for finding in findings}
     records = [
         {"space": finding.space, "model": run.titles.get("model"), "metric": key, **interval}
@@ -39,107 +53,87 @@ def score_table(title: str, findings: Sequence[NamedFinding], brief: bool = Fals
         for run, finding in runs.items()
         for key, interval in run.metrics.items()
     ]
-    caption = "" if brief else "Rows are models, and each group of columns is a baseline."
-    return PrintedTable(title, sections, notes, records, _log(list(runs.values())), caption)
+    # Under a brief table, the verdicts on whole spaces follow in full.
+    limits = limits_in(frame[frame["axis"] != ""] if brief else frame)
+    return PrintedTable(
+        title,
+        sections,
+        [*notes, *_unlike_samples(findings), *limits],
+        records,
+        log=_run_notes(list(runs.values())),
+        caption="" if brief else say("report.scores_caption"),
+    )
 
 
 def side_by_side(title: str, findings: Sequence[NamedFinding]) -> PrintedTable:
-    """A row of replies for each space and model, and then the sentences behind them."""
-    main = [finding for finding in findings if finding.is_main and finding.reply]
-    questions = sorted({column_of(finding) for finding in main})
-    replies, reasons = [], []
-    for who, own in group_by(main, lambda f: (with_variant(f.space, f.axis), f.model)).items():
-        asked = group_by(own, column_of)
-        replies.append([*who, *(_replies(asked.get(question, [])) for question in questions)])
-        reasons += [[*who, column_of(f), _which(f, asked[column_of(f)]) + verdict(f)] for f in own]
-    sections = [
-        Section.of_text("Replies", ["space", "model", *questions], replies),
-        Section.of_text("Reasons", ["space", "model", "question", "verdict"], reasons),
-    ]
+    """A row of verdicts for each space and model, and then the sentences behind them."""
+    own = own_scores(frame_of([each for each in findings if each.is_main and each.reply]))
+    own["space"] = list(map(with_variant, own["space"], own["axis"]))
+    own["question"] = [f"{q[0].upper()}{q[1:].removesuffix('?')}?" for q in own["question"]]
+    cell = ["space", "model", "question"]
+    # Where a question was asked more than once, each verdict says which time it is.
+    times = (
+        ", ".join(filter(None, said)) for said in zip(own["setting"], own["variant"], strict=True)
+    )
+    is_repeated = own.duplicated(cell, keep=False)
+    which = [f"{t}: " if t and again else "" for t, again in zip(times, is_repeated, strict=True)]
+    own["reply"], own["verdict"] = which + own["reply"], which + own["text"]
+    grid = own.pivot_table("reply", cell[:2], "question", "; ".join, sort=False)
+    grid = grid.sort_index(axis="columns").fillna("not run").reset_index()
+    reasons = grid[cell[:2]].merge(own)[[*cell, "verdict"]]
+    parts = {"Replies": grid, "Reasons": reasons}
+    sections = [Section.of_text(name, list(part), part.to_numpy()) for name, part in parts.items()]
     return PrintedTable(title, sections)
 
 
-def finding_record(finding: NamedFinding) -> Record:
-    """A finding as a row of plain values."""
+def _section(heading: str, rows: "DataFrame", brief: bool) -> Section:
+    import pandas as pd  # Late: it is slow to import.
+
+    own = own_scores(rows)
+    columns = _cells(own, {**_LABELS, **_SCORE, **({} if brief else _TEST)})
+    for name, scores in rows[rows["baseline"] != ""].groupby("baseline", sort=False):
+        scores = scores.drop_duplicates("finding").set_index("finding")
+        has_lead = not brief and scores["lead"].notna().any()
+        columns |= (
+            _cells(scores, _LEAD, name) if has_lead else _cells(scores, {name: _LEAD["score"]})
+        )
+    for name, scores in own.groupby("chance_name", sort=False):
+        columns |= _cells(scores, {name: lambda row: printed(row["chance"] or None)})
+    columns |= _cells(own, {"noise ceiling": lambda row: printed(row["ceiling"])})
+    table = pd.DataFrame(columns, index=own.index).dropna(axis="columns", how="all")
+    groups, names = zip(*table.columns, strict=True)
+    cells = table.map(lambda cell: cell if isinstance(cell, Cell) else Cell(MISSING))
+    labels = sum(name in _LABELS for name in names)
+    return Section(heading, names, cells.to_numpy().tolist(), groups if any(groups) else (), labels)
+
+
+def _cells(
+    rows: "DataFrame", columns: _Columns, group: str = ""
+) -> dict[tuple[str, str], "Series"]:
+    """Each column's cells, by its group and its name. An empty cell is None."""
+
+    def cell(shown: Cell | str | None) -> Cell | None:
+        made = shown if isinstance(shown, Cell) else Cell(shown or MISSING)
+        return None if made.text == MISSING else made
+
     return {
-        "property": finding.subject,
-        "axis": finding.axis or None,
-        "question": finding.question,
-        "measure": finding.measure,
-        **finding.score,
-        "ceiling": finding.ceiling,
-        "reply": finding.reply,
-        "text": verdict(finding),
+        (group, name): rows.apply(show, axis="columns").map(cell, na_action="ignore")
+        for name, show in columns.items()
     }
 
 
-def column_of(finding: NamedFinding) -> str:
-    """Its question as a heading, such as "Encoded?"."""
-    return f"{finding.question[0].upper()}{finding.question[1:].removesuffix('?')}?"
-
-
-def _replies(findings: Sequence[NamedFinding]) -> str:
-    return "; ".join(f"{_which(f, findings)}{f.reply}" for f in findings) or "not run"
-
-
-def _which(finding: NamedFinding, among: Sequence[NamedFinding]) -> str:
-    """Where a question was asked more than once, each reply says which time it is."""
-    said = ", ".join(filter(None, [finding.setting, finding.variant]))
-    return f"{said}: " if said and len(among) > 1 else ""
-
-
-def _row(finding: NamedFinding, brief: bool) -> _Row:
-    row = {
-        ("", "property"): Cell(finding.subject or MISSING),
-        ("", "model"): Cell(finding.label),
-        ("", "reply"): Cell((finding.is_main and finding.reply) or MISSING),
-        ("", "score"): _with_ends(finding.score),
-        ("", "n"): Cell(f"{finding.score['n']:,}"),
-    }
-    if finding.above_chance and not brief:
-        p = "" if finding.p is None else p_value(finding.p)
-        row["", "above chance?"] = Cell(with_variant(finding.above_chance, p))
-    for baseline in finding.baselines:
-        row |= _baseline_cells(finding, baseline, brief)
-    if finding.chance:
-        row["", finding.chance_name] = Cell(printed(finding.chance))
-    if finding.ceiling is not None:
-        row["", "noise ceiling"] = Cell(printed(finding.ceiling))
-    return row
-
-
-def _baseline_cells(finding: NamedFinding, baseline: BaselineScore, brief: bool) -> _Row:
-    score = Cell(printed(baseline.score["value"]))
-    if brief or baseline.lead is None:
-        return {("", baseline.name): score}
-    return {
-        (baseline.name, "score"): score,
-        (baseline.name, "lead"): _with_ends(baseline.lead),
-        (baseline.name, "beaten?"): Cell(finding.beats(baseline) or MISSING),
-    }
-
-
-def _with_ends(interval: Interval) -> Cell:
+def _with_ends(interval: _Row) -> Cell:
     return Cell(printed(interval["value"]), ends(interval))
-
-
-def _section(heading: str, rows: Sequence[_Row]) -> Section:
-    filled = (key for row in rows for key, cell in row.items() if cell.text != MISSING)
-    keys = list(dict.fromkeys(filled))
-    groups, columns = zip(*keys, strict=True)
-    cells = [[row.get(key, Cell(MISSING)) for key in keys] for row in rows]
-    labels = sum(column in ("property", "model", "reply") for column in columns)
-    return Section(heading, columns, cells, groups if any(groups) else (), labels)
 
 
 def _unlike_samples(findings: Sequence[NamedFinding]) -> list[str]:
     compared = group_by(findings, lambda finding: (finding.space, finding.setting, finding.variant))
     unlike = (space for (space, *_), same in compared.items() if not are_comparable(same))
-    return [f"{space}: {OTHER_CONCEPTS}" for space in dict.fromkeys(unlike)]
+    return [f"{space}: {say('report.other_concepts')}" for space in dict.fromkeys(unlike)]
 
 
-def _log(findings: Sequence[NamedFinding]) -> list[str]:
-    """The runs' notes. One that holds for all of a space's runs names no model."""
+def _run_notes(findings: Sequence[NamedFinding]) -> list[str]:
+    """A note that holds for all of a space's runs names no model."""
     log = []
     for space, group in group_by(findings, lambda finding: finding.space).items():
         for finding in group:

@@ -1,4 +1,4 @@
-"""Every measure of a model's states, and of each rung of the ladder, under one design."""
+"""Every measure of a model's states, and of each baseline, under one design."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -52,7 +52,7 @@ class Measured:
         return {key: probe.by_layer for key, probe in self.probes.items()} | curves
 
     def as_one_layer(self) -> "Measured":
-        """For a rung that chose among ways to use what it knows, and has no layers."""
+        """For a baseline that chose among ways to use what it knows, and has no layers."""
         return replace(
             self,
             probes={key: replace(p, by_layer=[p.score.value]) for key, p in self.probes.items()},
@@ -90,14 +90,14 @@ class Analysis:
         return Measured(probes, similarities, transfer | self._within(probes, at_home), transferred)
 
     def spelling(self, texts: Sequence[str]) -> Measured:
-        """The rung that knows each row's letters and length. Distances take the better one."""
+        """The baseline that knows each row's letters and length. Distances take the better one."""
         sampled = [texts[place] for place in self.design.home[: self.design.sample]]
         length = lengths(sampled)[:, :1]
         distances = [cosine_distances(letter_counts(sampled)), cdist(length, length)]
         return self.measure([spelling(texts)], distances=distances).as_one_layer()
 
     def controls(self, sources: Sequence[Floats]) -> Measured:
-        """The rung that knows the controls. It takes the best of each source, and of all."""
+        """The baseline that knows the controls. It takes the best of each source, and of all."""
         choices = [*sources, np.hstack(sources)] if len(sources) > 1 else sources
         sampled = [each[self.design.home[: self.design.sample]] for each in choices]
         scaled = (standardised(each, each) for each in sampled)
@@ -106,7 +106,7 @@ class Analysis:
         return self.measure(choices, distances=distances).as_one_layer()
 
     def centroids(self) -> Measured | None:
-        """The rung that knows nothing of a concept but its group, if the folds leave it any."""
+        """The baseline that knows nothing of a concept but its group, if the folds leave it any."""
         design, groups = self.design, self.design.concepts.groups
         if not (groups and design.folds) or design.method.hold_out == "groups":
             return None
@@ -120,7 +120,7 @@ class Analysis:
         return Measured(probes, design.distances.compare([cdist(sampled, sampled)]))
 
     def added(
-        self, model: Measured, spelt: Measured, controls: Sequence[Floats]
+        self, model: Measured, spelling: Measured, controls: Sequence[Floats]
     ) -> dict[str, Statistic]:
         """By the probe's key, the R² that the model adds to spelling and the controls."""
         design = self.design
@@ -133,7 +133,7 @@ class Analysis:
         added = {}
         for axis in design.targets:
             key = key_of(axis, "probe_r2")
-            cheaper = [spelt.probes[key], *(other[axis] for other in others)]
+            cheaper = [spelling.probes[key], *(other[axis] for other in others)]
             added[key] = added_r2(model.probes[key], cheaper)
         return added
 

@@ -1,4 +1,4 @@
-"""Which concepts are held out, paired and shuffled. It is the same for a model and each rung."""
+"""Which concepts are held out, paired and shuffled. A model and its baselines share that."""
 
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""Scores by layer, with the ladder under it."""
+"""Scores by layer, with the baselines under them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from grounding.instruments.baselines import RUNGS
+from grounding.instruments.baselines import BASELINES
 from grounding.report.figures.findings import THE_MODEL
 from grounding.report.figures.trends import CHANCE
 from grounding.runs.plots import COLOURS, WIDTH, legend_below, styled
@@ -30,7 +30,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
 def by_layer(
     values: Mapping[str, Mapping[str, list[float]]], metrics: Mapping[str, Interval], title: str
 ) -> Figure:
-    """A panel for each measure. `values` is by "model" or rung, then by measure, then by layer."""
+    """A panel for each measure. `values` is by "model" or baseline, measure and layer."""
     measures = [measure for measure in MEASURES if measure in values["model"]]
     figure = Figure(figsize=(WIDTH, 2.3), layout="constrained")
     figure.suptitle(title)
@@ -66,4 +66,4 @@ def _draw_levels(axes: Axes, metrics: Mapping[str, Interval], measure: str) -> N
 
 
 def _look(source: str) -> dict[str, Any]:
-    return {"label": RUNGS.get(source)} | _LOOKS[source]
+    return {"label": BASELINES.get(source)} | _LOOKS[source]

@@ -1,4 +1,4 @@
-"""The settings of the analysis, which are the same for a model and for every rung."""
+"""The settings of the analysis, which are the same for a model and for every baseline."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args

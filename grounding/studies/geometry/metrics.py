@@ -13,12 +13,12 @@ from grounding.studies.geometry.method import key_of
 def metrics_of(
     design: Design,
     model: Measured,
-    ladder: Mapping[str, Measured],
+    baselines: Mapping[str, Measured],
     added: Mapping[str, Statistic] | None = None,
 ) -> dict[str, Interval]:
-    """The model's scores come first. For a measure M and a rung R, the other keys are:
+    """The model's scores come first. For a measure M and a baseline R, the other keys are:
 
-    M_p, M_chance, M_ceiling, M_added, M_R for the rung's score, and M_beyond_R for the model's
+    M_p, M_chance, M_ceiling, M_added, M_R for the baseline's score, and M_beyond_R for the model's
     lead. An axis A has them all as A/M, with A/M_minus_B for its lead over the axis B.
     """
     main: dict[str, Interval] = {}
@@ -35,13 +35,13 @@ def metrics_of(
             rest[f"{key}_chance"] = single(chance, interval["n"])
         if key in ceilings:
             rest[f"{key}_ceiling"] = single(ceilings[key], items)
-        for rung, measured in ladder.items():
+        for baseline, measured in baselines.items():
             if rival := measured.scores.get(key):
-                rest[f"{key}_{rung}"] = Uncertainty(rival).interval(lowest, 1.0)
-                rest[f"{key}_beyond_{rung}"] = Uncertainty(score.lead_over(rival)).interval()
+                rest[f"{key}_{baseline}"] = Uncertainty(rival).interval(lowest, 1.0)
+                rest[f"{key}_beyond_{baseline}"] = Uncertainty(score.lead_over(rival)).interval()
         if added and key in added:
             rest[f"{key}_added"] = Uncertainty(added[key]).interval()
-    for suffix, measured in {"": model, **{f"_{r}": m for r, m in ladder.items()}}.items():
+    for suffix, measured in {"": model, **{f"_{r}": m for r, m in baselines.items()}}.items():
         if probe := measured.probe:
             errors = design.concepts.errors(probe.predictions)
             rest[f"probe_error{suffix}"] = mean_of(errors, probe.folds.units.tolist())

@@ -1,9 +1,10 @@
-"""What a model's states and the ladder scored, as metrics, findings and records."""
+"""What a model's states and the baselines scored, as metrics, findings and records."""
 
 from collections.abc import Mapping, Sequence
 
 from grounding.instruments.arrays import Floats
-from grounding.instruments.baselines import RUNGS
+from grounding.instruments.baselines import BASELINES
+from grounding.runs.facts import Facts
 from grounding.runs.options import Record
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.findings import findings_of_run
@@ -11,7 +12,7 @@ from grounding.studies.geometry.metrics import metrics_of
 
 
 class Outcome:
-    """What the model and each rung scored, and what follows from that."""
+    """What the model and each baseline scored, and what follows from that."""
 
     def __init__(
         self,
@@ -21,25 +22,29 @@ class Outcome:
         controls: Sequence[Floats] = (),
         control_names: Sequence[str] = (),
     ) -> None:
-        """`states` has the layers of "model" and of its own rungs. Spelling sees the `texts`."""
+        """`states` has the layers of "model" and of its own baselines. Spelling sees `texts`."""
         self.design, self.model = analysis.design, analysis.measure(states["model"], test=True)
-        self.ladder = {"spelling": analysis.spelling(texts)}
+        self.baselines = {"spelling": analysis.spelling(texts)}
         if controls:
-            self.ladder["controls"] = analysis.controls(controls)
-        self.ladder |= {rung: analysis.measure(states[rung]) for rung in RUNGS if rung in states}
+            self.baselines["controls"] = analysis.controls(controls)
+        self.baselines |= {
+            baseline: analysis.measure(states[baseline])
+            for baseline in BASELINES
+            if baseline in states
+        }
         if centroids := analysis.centroids():
-            self.ladder["group"] = centroids
-        added = analysis.added(self.model, self.ladder["spelling"], controls)
-        self.metrics = metrics_of(self.design, self.model, self.ladder, added)
+            self.baselines["group"] = centroids
+        added = analysis.added(self.model, self.baselines["spelling"], controls)
+        self.metrics = metrics_of(self.design, self.model, self.baselines, added)
         self.findings = findings_of_run(self.design, self.model, self.metrics, control_names)
 
     @property
     def by_layer(self) -> dict[str, dict[str, list[float]]]:
-        """By "model" or rung, each measure's value at each layer."""
-        return {source: m.by_layer for source, m in {"model": self.model, **self.ladder}.items()}
+        """By "model" or baseline, each measure's value at each layer."""
+        return {source: m.by_layer for source, m in {"model": self.model, **self.baselines}.items()}
 
     @property
-    def facts(self) -> Record:
+    def facts(self) -> Facts:
         """What the probes chose, and the permutation tests alone, for `run.json`."""
         model = self.model
         layers: Record = {key: p.layers for key, p in model.probes.items() if key.endswith("_r2")}

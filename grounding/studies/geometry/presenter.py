@@ -1,11 +1,9 @@
 """What the geometry study adds to the usual presentation of its findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar
 
-from grounding.report.findings.named import verdict
 from grounding.report.naming.names import model_names
 from grounding.report.outputs import Sweep
 from grounding.report.presenter import Presenter, findings_of
@@ -14,46 +12,20 @@ from grounding.report.tables.printed import PrintedTable
 from grounding.report.tables.scores import score_table, side_by_side
 from grounding.runs.examples import Example
 from grounding.runs.files import write_atomically
-from grounding.runs.findings import Finding
 from grounding.runs.folder import Run
+from grounding.runs.verdicts import verdict
 from grounding.studies.geometry.method import MEASURES
 from grounding.studies.geometry.tables import BY_LAYER
-from grounding.studies.geometry.verdict import findings_in
 
 _MOST_COORDINATES = 6
 _MOST_ROWS = 15  # A longer table is left to the files.
 
 
 class GeometryPresenter(Presenter):
-    """Shows each score beside its ladder, with the verdict."""
+    """Shows each score beside its baselines, with the verdict."""
 
-    title = "Is the space in a language model's hidden states?"
-    introduction = (
-        "A language model reads the name of each concept in a short sentence, and is never shown "
-        "its coordinates. Its hidden states are the vectors that it computes for that name. A "
-        "probe, which is a linear map fitted on some concepts, must then place the others from "
-        "their states.",
-        "Much of such a score has a cheaper source, such as the spelling of the names. So a space "
-        "counts as encoded only if the model beats spelling, and the same network with untrained "
-        "weights.",
-    )
     place = 2
-    captions: ClassVar = {
-        "layers": (
-            "Scores by layer",
-            "Layer 0 is the input. The band is the interval of the score that is reported.",
-        ),
-        "space": (
-            "The space that the states give back",
-            "Each dot is a concept. On a map it has the same colour at its true place and at the "
-            "place that its states give it. With a panel for each axis, the line is a perfect fit.",
-        ),
-    }
-
-    def findings(self, runs: Sequence[Run], margin: float) -> Iterator[tuple[Run, Finding]]:
-        yield from super().findings([run for run in runs if run.findings], margin)
-        for run in (run for run in runs if not run.findings):  # Version 0.1 stored none.
-            yield from ((run, finding) for finding in findings_in(run.metrics, margin))
+    template = "geometry"
 
     def example(self, runs: Sequence[Run]) -> Example:
         run = runs[-1]
@@ -65,7 +37,7 @@ class GeometryPresenter(Presenter):
         text = "\n".join(carriers)
         for column, cell in ({"name": item["name"]} | item.get("context", {})).items():
             text = text.replace(f"{{{column}}}", cell)
-        return Example("What the model reads for the first concept", text, facts)
+        return Example(self.example_title(), text, facts)
 
     def details(self, run: Run) -> list[PrintedTable]:
         scores, verdicts = super().details(run)

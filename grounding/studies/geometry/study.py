@@ -1,4 +1,4 @@
-"""The geometry study: from names to states, to scores beside the ladder, to a verdict."""
+"""The geometry study: from names to states, to scores beside the baselines, to a verdict."""
 
 import logging
 from dataclasses import dataclass, fields
@@ -15,8 +15,9 @@ from grounding.instruments.sample import FEWEST_CONCEPTS, Sample
 from grounding.instruments.states import RUNG_SOURCES, RowStates, read_rows, rows_of
 from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import rehearse
-from grounding.report.tables.printed import PrintedTable, as_csv
 from grounding.runs.digests import digest
+from grounding.runs.facts import Identity
+from grounding.runs.files import to_csv
 from grounding.runs.folder import Result
 from grounding.runs.options import Option, Record, added
 from grounding.runs.planning import Work, seconds_of
@@ -48,7 +49,7 @@ class Geometry(Method, Study):
         controls: Cheaper explanations: columns of the table, "frequency", or files of vectors.
         language: The names' language for "frequency", as a code or as the column that holds it.
         predict: A file of names without values, which a probe of all the concepts then places.
-        untrained: Whether the ladder has the untrained copy, which takes half of the time.
+        untrained: Whether the baselines include the untrained copy, which takes half of the time.
     """
 
     domain: Domain
@@ -108,9 +109,11 @@ class Geometry(Method, Study):
 
         method = [getattr(self, field.name) for field in fields(Method) if field.name != "seed"]
         design = repr([self.domain.title, len(rows.names), len(analysis.design.targets), method])
-        spelt, plain, tested = runtime.planner.timed((design, width), trial)
+        spelling, plain, tested = runtime.planner.timed((design, width), trial)
         seconds = {"model": layers * tested, "untrained": layers * plain, "embeddings": plain}
-        total = spelt + sum(seconds[s] for s in self._model.state_sources if s not in self._without)
+        total = spelling + sum(
+            seconds[s] for s in self._model.state_sources if s not in self._without
+        )
         runtime.planner.work.append(Work(seconds=total, basis=[_BASIS]))
 
     def run(self, runtime: Runtime) -> Result:
@@ -126,7 +129,7 @@ class Geometry(Method, Study):
         files = {}
         if unrated:
             predictions = self._keep(states, design, runtime, outcome.model.probe).records(unrated)
-            files["predictions.csv"] = as_csv(PrintedTable("", [], records=predictions))
+            files["predictions.csv"] = to_csv(predictions)
             on_unrated += notes.on_predictions(predictions)
         sample = Sample.of(self.domain, self.seed, self.limit)
         return Result(
@@ -155,7 +158,7 @@ class Geometry(Method, Study):
         )
 
     def fit(self, runtime: Runtime) -> FittedProbe:
-        """A probe of all the concepts, or of those in `train_on`, without the ladder."""
+        """A probe of all the concepts, or of those in `train_on`, without the baselines."""
         planned, _, _ = self._plan()
         _require_probe(planned.design, "fit_probe")
         return self._keep(*self._read(planned.design.rows, runtime, RUNG_SOURCES), runtime)
@@ -222,7 +225,7 @@ class Geometry(Method, Study):
             drawn["space"] = maps.recovered_space(design.concepts, outcome.model, layers, title)
         return drawn
 
-    def _identity(self, runtime: Runtime, controls: Controls, unrated: Rows | None) -> Record:
+    def _identity(self, runtime: Runtime, controls: Controls, unrated: Rows | None) -> Identity:
         """The domain's checksum covers neither its other columns nor other files."""
         identity = self.identity(runtime)
         identity["inputs"] |= controls.checksums

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-from grounding.instruments.baselines import RUNGS
+from grounding.instruments.baselines import BASELINES
 from grounding.instruments.inference import Uncertainty
 from grounding.runs.comparison import holm
 from grounding.runs.measures import Measures
@@ -14,6 +14,7 @@ from grounding.studies.geometry.method import MEASURES, key_of
 from grounding.studies.geometry.metrics import axis_scores
 from grounding.studies.geometry.outcome import Outcome
 from grounding.text.numbers import p_value
+from grounding.text.sentences import say
 
 BY_LAYER = "By layer"
 
@@ -41,7 +42,7 @@ def _added(design: Design, metrics: Mapping[str, Interval]) -> Measures:
 
 def _axes(design: Design, model: Measured) -> Measures:
     """The paired test of each two axes, with the better one first."""
-    note = "Holm's method corrects the p-values for all the pairs. The intervals are not corrected."
+    note = say("geometry.notes.axes_compared")
     table = Measures("Axes compared", "axes", note=note, keeps_intervals=True)
     scores, leads = axis_scores(design, model), {}
     for pair in combinations(scores, 2):
@@ -57,7 +58,10 @@ def _axes(design: Design, model: Measured) -> Measures:
 def _errors(metrics: Mapping[str, Interval], unit: str) -> Measures:
     """How far the probes' predictions are off. `unit` is that of the domain's distance."""
     table = Measures("The probe's error", "from", keeps_intervals=True)
-    for row, suffix in {"the model": "", **{RUNGS[rung]: f"_{rung}" for rung in RUNGS}}.items():
+    for row, suffix in {
+        "the model": "",
+        **{BASELINES[baseline]: f"_{baseline}" for baseline in BASELINES},
+    }.items():
         if error := metrics.get(f"probe_error{suffix}"):
             table.add(row, f"mean error ({unit})" if unit else "mean error", error)
     return table

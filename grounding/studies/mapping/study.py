@@ -9,6 +9,7 @@ from grounding.instruments.wording import Task, Wording
 from grounding.models.answering import Answers, answer_all, check_fit, preview
 from grounding.models.decoding import Decoding
 from grounding.models.interface import Answer, LanguageModel, Request
+from grounding.runs.facts import Facts
 from grounding.runs.folder import Result
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, added
@@ -30,6 +31,7 @@ from grounding.studies.mapping.requests import request_for
 from grounding.studies.mapping.scoring import Scorer, prompt_record
 from grounding.studies.mapping.splits import Split
 from grounding.studies.mapping.tallies import by_shared_words, tally
+from grounding.text.sentences import note
 
 MAX_PROMPTS = 10_000
 MAX_QUERIES = 3_000_000  # Each takes about 4 kB until the run is saved.
@@ -213,21 +215,24 @@ class MappingStudy(Study):
         uncut: int,
         items: Sequence[Record],
         model_notes: Sequence[str],
-    ) -> Record:
+    ) -> Facts:
         notes = [*self.domain.notes(), *self.metric.notes(), *model_notes]
         if len(items) < uncut:
-            notes.append(f"limit={self.limit} kept {len(items)} of {uncut} queries.")
+            notes.append(
+                note("mapping.notes.cut", limit=self.limit, kept=len(items), queries=uncut)
+            )
         if repeats := sum(item["world_is_an_example"] for item in items):
-            notes.append(f"{repeats} of {len(items)} queries lie at the same point as an example.")
-        counts = sorted({len(prompt.shots) for prompt in prompts})
-        if 0 < counts[0] < self.domain.examples_shown:
-            span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-            notes.append(f"Prompts hold {span} examples, not {self.domain.examples_shown}.")
+            notes.append(note("mapping.notes.repeats", repeats=repeats, queries=len(items)))
+        counts, facts = sorted({len(prompt.shots) for prompt in prompts}), Facts()
+        if 0 < counts[0] < (wanted := self.domain.examples_shown):
+            facts["examples_short"] = {"fewest": counts[0], "most": counts[-1], "wanted": wanted}
+            notes.append(note("mapping.notes.few_examples", **facts["examples_short"]))
         if self._scores_labels and self.decoding.group_size:
-            notes.append("decoding=pairs scores only a few labels, so it has no Top-1 or distance.")
+            notes.append(note("mapping.notes.pairs"))
         headline = [item for item in items if item["headline"]]
         labels = list(dict.fromkeys(label for prompt in prompts for label in prompt.labels))
         return {
+            **facts,
             "protocol_varies_with": ["domain", "domain.checksum", "domain.nonsense"],
             "placing": asdict(prompts[0].scene.giveaways.placing),
             "is_baseline": isinstance(self.model, Baseline),

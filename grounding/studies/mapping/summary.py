@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from grounding.runs.digests import digest
+from grounding.runs.facts import Facts, Fold
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.statistics import Interval, summarise
@@ -32,9 +33,9 @@ def headline_metrics(items: Sequence[Record], has_sizes: bool) -> dict[str, Inte
     return metrics
 
 
-def fold_summaries(prompts: Sequence[Prompt], items: Sequence[Record]) -> list[Record]:
+def fold_summaries(prompts: Sequence[Prompt], items: Sequence[Record]) -> list[Fold]:
     """Each fold's sizes and Top-1."""
-    folds = []
+    folds: list[Fold] = []
     for name, of_fold in group_by(prompts, lambda prompt: prompt.fold).items():
         scored = [item for item in items if item["fold"] == name and item["headline"]]
         keys = [key for key in ("top1", "exact_top1") if key in items[0]["scores"]]
@@ -61,14 +62,14 @@ def baseline_summaries(items: Sequence[Record]) -> dict[str, dict[str, Interval]
     }
 
 
-def domain_facts(domain: Domain) -> Record:
+def domain_facts(domain: Domain) -> Facts:
     """Its axes, the scale of its distances, and a fingerprint of how it writes and measures.
 
     A run's hash covers a domain's items but not its code. The fingerprint is taken in the original
     world, so runs in any two worlds share it unless that code was edited between them.
     """
     worlds = [item.world for item in domain.items[:: max(1, len(domain.items) // _FINGERPRINTED)]]
-    facts: Record = {"axes": getattr(domain, "axes", None), "problems": dict(domain.left_out())}
+    facts: Facts = {"axes": getattr(domain, "axes", None), "problems": dict(domain.left_out())}
     behaviour = list(map(domain.question, worlds))
     if isinstance(domain, PointDomain):
         facts["distance_unit"] = str(domain.unit)

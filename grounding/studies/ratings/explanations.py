@@ -63,7 +63,7 @@ class Explanations:
 
     @cached_property
     def _of_pairs(self) -> Floats:
-        """(pairs, features): how alike the two names are spelt, and how alike in each control."""
+        """(pairs, features): how alike the two names are spelled, and how alike in each control."""
         from sklearn.metrics.pairwise import paired_cosine_distances  # Late: it is slow to import.
 
         pairs = self.domain.rated_pairs

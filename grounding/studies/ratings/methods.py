@@ -4,7 +4,7 @@ from grounding.report.methods import sources
 from grounding.report.methods.setups import Setup, Setups, each, where
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
-from grounding.studies.ratings.verdict import MARGIN
+from grounding.studies.ratings.findings import MARGIN
 from grounding.text.escaping import one_line
 from grounding.text.lists import counted, listed
 

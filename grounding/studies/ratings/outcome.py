@@ -11,9 +11,9 @@ from grounding.runs.measures import Measures
 from grounding.runs.options import Record
 from grounding.studies.ratings.answers import Answered, with_gaps
 from grounding.studies.ratings.explanations import Explanations
+from grounding.studies.ratings.findings import FEWEST_FOR_SPELLING, Findings
 from grounding.studies.ratings.scores import Agreement, AxisScores
-from grounding.studies.ratings.verdict import FEWEST_FOR_SPELLING, Judge
-from grounding.text.lists import first_few
+from grounding.text.sentences import note, say
 
 # The metrics in the table of details, and their headings.
 _DETAILS = {
@@ -45,9 +45,11 @@ class Outcome:
         self._scores = self._score_axes()
         axes = list(self._scores.values())
         self._whole = AxisScores.mean(axes) if len(axes) > 1 else axes[0]
-        rung = "controls" if explanations.controls.values else "spelling"
-        self.by_axis = {a: each.metrics(self._sampling, rung) for a, each in self._scores.items()}
-        self.metrics = self._whole.metrics(self._sampling, rung)
+        baseline = "controls" if explanations.controls.values else "spelling"
+        self.by_axis = {
+            a: each.metrics(self._sampling, baseline) for a, each in self._scores.items()
+        }
+        self.metrics = self._whole.metrics(self._sampling, baseline)
         if len(axes) > 1:
             for axis, own in self.by_axis.items():
                 self.metrics |= {f"{axis}/{key}": interval for key, interval in own.items()}
@@ -60,19 +62,17 @@ class Outcome:
         if not are_pairs:
             units = self._sampling.units[:, 0]
             labels = [labels[first] for first in np.unique(units, return_index=True)[1][units]]
-        judge = Judge(
+        findings = Findings(
             sampling=self._sampling,
             names=labels,
             units="pairs" if are_pairs else "concepts",
-            cheaper="spelling and the controls"
-            if self.explanations.controls.values
-            else "spelling",
+            cheaper=say("ratings.cheaper", has_controls=bool(self.explanations.controls.values)),
             is_small=not are_pairs and len(stimuli.ids) < FEWEST_FOR_SPELLING,
         )
         if len(self._scores) == 1:
-            return [judge.axis("", self._whole)]
-        by_axis = {axis: judge.axis(axis, scores) for axis, scores in self._scores.items()}
-        return [judge.whole(self._whole, by_axis), *by_axis.values()]
+            return [findings.on_axis("", self._whole)]
+        of_axes = [findings.on_axis(axis, scores) for axis, scores in self._scores.items()]
+        return [findings.on_whole(self._whole, of_axes), *of_axes]
 
     @cached_property
     def items(self) -> list[Record]:
@@ -103,14 +103,12 @@ class Outcome:
 
     def notes(self) -> list[str]:
         """The rows that got no rating, though their cells were filled."""
-        notes = []
+        notes: list[str] = []
         for axis, (main, *_) in self.answered.items():
             was_asked = ~np.isnan(main.probabilities[..., 0]).all(axis=0)
             lost = np.flatnonzero(was_asked & np.isnan(main.ratings).all(axis=0))
-            if names := [repr(self._stimuli.label(self._rows[place])) for place in lost]:
-                notes.append(
-                    f"Left out of {axis}, with no answer on the scale: {first_few(names, most=5)}."
-                )
+            if names := [self._stimuli.label(self._rows[place]) for place in lost]:
+                notes.append(note("ratings.notes.unanswered", axis=axis, names=names))
         return notes
 
     def _score_axes(self) -> dict[str, AxisScores]:

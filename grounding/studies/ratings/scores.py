@@ -96,13 +96,13 @@ class AxisScores:
             fmean(ceilings) if len(ceilings) == len(axes) else None,
         )
 
-    def metrics(self, sampling: Sampling, rung: str) -> dict[str, Interval]:
-        """`rung` is "spelling", or "controls" for spelling and the controls together."""
+    def metrics(self, sampling: Sampling, baseline: str) -> dict[str, Interval]:
+        """`baseline` is "spelling", or "controls" for spelling and the controls together."""
         main, *others = self.wordings
         metrics = {key: sampling.interval(each) for key, each in main.correlations.items()}
         count = metrics["spearman"]["n"]
         metrics["on_scale"] = main.on_scale
-        metrics[f"spearman_{rung}"] = sampling.interval(self.baseline)
+        metrics[f"spearman_{baseline}"] = sampling.interval(self.baseline)
         if self.ceiling is not None:
             metrics["spearman_ceiling"] = single(self.ceiling, count)
         if main.by_prompt:

@@ -14,12 +14,13 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.models.answering import preview
 from grounding.models.interface import LanguageModel
-from grounding.report.findings.named import verdict
-from grounding.report.tables.printed import PrintedTable, as_csv
+from grounding.runs.facts import Facts, Identity
+from grounding.runs.files import to_csv
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Option
 from grounding.runs.study import Runtime, Study
+from grounding.runs.verdicts import summary_of
 from grounding.spaces.domain import Domain
 from grounding.spaces.unrated import Unrated, read_unrated
 from grounding.studies.ratings.answers import Answered
@@ -27,7 +28,7 @@ from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.predictions import predictions_of
 from grounding.studies.ratings.survey import Survey
-from grounding.text.escaping import one_line
+from grounding.text.sentences import note
 
 
 @dataclass(frozen=True)
@@ -106,12 +107,12 @@ class RatingStudy(Design, Study):
         notes = [*plan.notes, *runtime.facts.get("model_notes", ()), *result.notes]
         if unscored:
             predictions = predictions_of(unscored, outcome)
-            result.files = {"predictions.csv": as_csv(PrintedTable("", [], records=predictions))}
+            result.files = {"predictions.csv": to_csv(predictions)}
             result.items = result.items if outcome else predictions
             rated = sum(record["rating"] is not None for record in predictions)
-            notes.append(f"predictions.csv has {rated:,} of {len(predictions):,} ratings.")
+            notes.append(note("ratings.notes.predictions", rated=rated, names=len(predictions)))
         scales = [each.form.question.scale.answers for each in plan.survey.main.values()]
-        facts = {
+        facts: Facts = {
             "axes": list(plan.survey.main),
             "is_sampled": not all(map(self._model.weighs, scales)),
             **result.facts,
@@ -157,7 +158,7 @@ class RatingStudy(Design, Study):
     def _scored(self, outcome: Outcome) -> Result:
         from grounding.studies.ratings.figure import against_people  # Late: matplotlib is slow.
 
-        whole, domain = outcome.findings[0], outcome.explanations.domain
+        domain = outcome.explanations.domain
         title = f"{self.model.title} on {domain.title}"
         return Result(
             items=outcome.items,
@@ -167,12 +168,12 @@ class RatingStudy(Design, Study):
             figures={"ratings": against_people(outcome, title)} if outcome.items else {},
             notes=outcome.notes(),
             facts={
-                "verdict": {"reply": whole.reply, "text": verdict(whole)},
+                "verdict": summary_of(outcome.findings),
                 "problems": outcome.explanations.controls.left_out(Sample.of(domain)),
             },
         )
 
-    def _identity(self, plan: _Plan, runtime: Runtime) -> dict[str, object]:
+    def _identity(self, plan: _Plan, runtime: Runtime) -> Identity:
         """The domain's checksum covers neither its other columns nor other files."""
         identity = self.identity(runtime)
         identity["inputs"]["wording"] = plan.survey.checksum
@@ -195,13 +196,10 @@ def _on_domain(domain: Domain) -> list[str]:
 def _unscored(unscored: dict[str, Answered]) -> Result:
     """With no values to compare with, all that can be said is whether the model answered."""
     table, metrics = Measures("Ratings without people's values", "axis"), {}
-    notes = ["These names have no values from people, so their ratings get no score."]
+    notes = [note("ratings.notes.unscored")]
     for axis, answered in unscored.items():
         table.add(axis or "rating", "on scale", answered.on_scale)
         metrics[f"{axis}/on_scale" if len(unscored) > 1 else "on_scale"] = answered.on_scale
         if (answered.on_scale["value"] or 0) < LEAST_ON_SCALE:
-            notes.append(
-                f"The model does not answer “{one_line(answered.question.text)}” on its scale, so "
-                "do not use those ratings. Reword it, or give a domain to take examples from."
-            )
+            notes.append(note("ratings.notes.unscored_off_scale", question=answered.question.text))
     return Result(items=[], metrics=metrics, tables=[table], notes=notes)

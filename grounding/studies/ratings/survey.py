@@ -13,7 +13,7 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.runs.digests import digest
 from grounding.runs.options import Record
 from grounding.spaces.domain import Domain
-from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 
 class Survey:
@@ -83,24 +83,18 @@ class Survey:
 
     def notes(self, examples: int) -> list[str]:
         """Where the run departs from what was set, or leaves rows out."""
-        notes = []
+        notes: list[str] = []
         for each in self.questionnaires:
             form, stimuli = each.form, each.form.stimuli
             if len(values := form.question.scale.values) == 2 and values[1] - values[0] > 1:
-                notes.append("scale allows only its two answers. For a range, list every step.")
-            if empty := [repr(stimuli.label(row)) for row in each.rows if not form.fits(row)]:
-                notes.append(
-                    f"Not rated, for an empty cell under {' or '.join(form.columns)}: "
-                    f"{first_few(empty, most=5)}."
-                )
+                notes.append(note("ratings.notes.two_answers"))
+            if empty := [stimuli.label(row) for row in each.rows if not form.fits(row)]:
+                notes.append(note("ratings.notes.empty_cells", columns=form.columns, names=empty))
         for main, *_ in self.scored.values():
             if (shown := len(main.prompts[0].examples)) < examples:
-                notes.append(f"A prompt shows {shown} examples, which is a third of the table.")
+                notes.append(note("ratings.notes.few_examples", shown=shown))
             if main.form.stimuli.are_pairs and _share_with_examples(main) > 0.25:
-                notes.append(
-                    "Many pairs share a name with an example, whose value says something of "
-                    "theirs. examples=0 leaves the model to itself."
-                )
+                notes.append(note("ratings.notes.shared_names"))
         return list(dict.fromkeys(notes))
 
 

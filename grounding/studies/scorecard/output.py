@@ -37,7 +37,8 @@ class ScorecardOutput:
     def table(self, sweep: Sweep) -> PrintedTable:
         """The scorecard, with the reasons for its gaps in its log."""
         reasons = dict.fromkeys(refusal.reason for refusal in sweep.refusals)
-        return replace(scorecard_table(sweep.title, _card(sweep)), log=list(reasons))
+        table = scorecard_table(sweep.title, _card(sweep))
+        return replace(table, log=[*reasons, *table.log])
 
     def summary(self, sweep: Sweep) -> PrintedTable:
         """The closing table and verdict, for the terminal."""

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from grounding.instruments.arrays import Floats
-from grounding.runs.findings import NO, Reply, reply_to
+from grounding.runs.findings import Check
 from grounding.runs.statistics import ALPHA, Interval
-from grounding.studies.steering.gate import Mean
+from grounding.studies.steering.unedited import Mean
 
 SMALLEST = 0.05  # The least effect that counts as use.
 LEAST_KEPT = 0.5
@@ -27,7 +27,7 @@ class Effect:
     Attributes:
         shifts: Each tested concept's.
         shift: Their mean.
-        slope: The natural slope, which is surely above 0.
+        slope: The natural slope, whose interval lies above 0.
         refits: By how much each refit of the direction changes the shift.
         shuffles: The shift by each shuffled direction.
         kept: The share of the unedited `on_scale` that is left, under the worse sign.
@@ -54,15 +54,10 @@ class Effect:
         return Interval(value=self.value, low=low, high=high, n=len(self.shifts))
 
     @property
-    def parts(self) -> tuple[Floats, Floats]:
-        """The part in its error of each unit, and of each group of training concepts."""
-        by_unit = self.shift.parts - self.value * self.slope.parts
-        return by_unit / self.slope.value, self._refit_parts / self.slope.value
-
-    @property
-    def is_large(self) -> Reply:
-        """Whether it is above the least effect that counts."""
-        return reply_to(self.interval["low"], self.interval["high"], SMALLEST, margin=0)
+    def influences(self) -> tuple[Floats, Floats]:
+        """The influence in its error of each unit, and of each group of training concepts."""
+        by_unit = self.shift.influences - self.value * self.slope.influences
+        return by_unit / self.slope.value, self._refit_influences / self.slope.value
 
     @property
     def is_damaging(self) -> bool:
@@ -72,7 +67,7 @@ class Effect:
     @property
     def is_ruled_out(self) -> bool:
         """Whether sound answers show that it is too small to count."""
-        return self.is_large == NO and not self.is_damaging
+        return Check("effect", self.interval).is_negligible(SMALLEST) and not self.is_damaging
 
     @property
     def random(self) -> float:
@@ -100,20 +95,24 @@ class Effect:
         )
 
     @property
-    def _refit_parts(self) -> Floats:
+    def _refit_influences(self) -> Floats:
         """Their norm is the jackknife's standard error."""
         count = len(self.refits)
-        parts: Floats = (self.refits.mean() - self.refits) * math.sqrt((count - 1) / count)
-        return parts
+        influences: Floats = (self.refits.mean() - self.refits) * math.sqrt((count - 1) / count)
+        return influences
 
     def _fieller(self, layers: int) -> tuple[float, float]:
         """Fieller's ends for a ratio. Each of its errors has its own t quantile."""
         shift, slope = self.shift, self.slope
-        of_direction = _quantile(len(self.refits) - 1, layers) * self._refit_parts
+        of_direction = _quantile(len(self.refits) - 1, layers) * self._refit_influences
         # The effects e for which shift - e * slope lies within its error of 0.
-        square = slope.value**2 - slope.reach @ slope.reach
-        linear = shift.value * slope.value - shift.reach @ slope.reach
-        constant = shift.value**2 - shift.reach @ shift.reach - of_direction @ of_direction
+        square = slope.value**2 - slope.scaled_influences @ slope.scaled_influences
+        linear = shift.value * slope.value - shift.scaled_influences @ slope.scaled_influences
+        constant = (
+            shift.value**2
+            - shift.scaled_influences @ shift.scaled_influences
+            - of_direction @ of_direction
+        )
         half = math.sqrt(max(float(linear**2 - square * constant), 0.0))
         return float((linear - half) / square), float((linear + half) / square)
 

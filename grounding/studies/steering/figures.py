@@ -13,7 +13,7 @@ from grounding.runs.plots import BARS, COLOURS, GREY, WIDTH, legend_below, serie
 from grounding.studies.steering.details import Crossing
 from grounding.studies.steering.directions import KINDS, PATTERN, PROBE, Kind
 from grounding.studies.steering.effects import LEAST_KEPT, SMALLEST, Effect
-from grounding.studies.steering.verdict import Outcome
+from grounding.studies.steering.outcome import Outcome
 
 _LINES = {PATTERN: "pattern", PROBE: "probe's direction"}
 _BANDS: dict[Kind, dict[str, Any]] = {
@@ -67,14 +67,14 @@ def axes_against_axes(
     figure = Figure(figsize=(WIDTH, 11 if is_wide else 3.4), layout="constrained")
     figure.suptitle(title)
     panels = figure.subplots(*((2, 1) if is_wide else (1, 2)))
-    reach = max(map(abs, [SMALLEST, *effects.values()]))
+    scaled_influences = max(map(abs, [SMALLEST, *effects.values()]))
     labels = [textwrap.shorten(name, 24, placeholder="…") for name in names]
     for axes, holds_others in zip(panels, (False, True), strict=True):
         grid = [[effects.get(Crossing(a, b, holds_others), np.nan) for b in names] for a in names]
-        image = axes.imshow(grid, cmap="RdBu_r", vmin=-reach, vmax=reach)
+        image = axes.imshow(grid, cmap="RdBu_r", vmin=-scaled_influences, vmax=scaled_influences)
         for (row, column), value in np.ndenumerate(grid):
             text = "–" if np.isnan(value) else f"{value:z.2f}".replace("-", "−")
-            colour = "white" if abs(value) > 0.6 * reach else "black"
+            colour = "white" if abs(value) > 0.6 * scaled_influences else "black"
             axes.text(column, row, text, ha="center", va="center", color=colour, fontsize=6.5)
         axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(names)), labels)

@@ -20,11 +20,12 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.instruments.states import rows_of
 from grounding.runs.digests import digest
+from grounding.runs.findings import Caveat
 from grounding.runs.options import Record
 from grounding.spaces.domain import Domain
 from grounding.studies.steering.directions import Training, residuals
 from grounding.studies.steering.roles import Roles
-from grounding.text.lists import counted
+from grounding.text.sentences import note
 
 _FEWEST_BEYOND_CONTROLS = 20  # Training concepts, beyond one for each column of the controls.
 
@@ -60,7 +61,7 @@ class Plan:
         fits = [all(form.fits(row) for form in self.forms.values()) for row in covered.indices]
         self.concepts = concepts = covered.at(np.flatnonzero(fits))
         if lacking := fits.count(False):
-            notes.append(f"Left out {lacking:,} rows, which lack what the question names.")
+            notes.append(note("steering.notes.lacking", rows=lacking))
         self.roles = Roles.deal(concepts.namesakes() if any(fits) else np.arange(0), tested)
         self._notes = [*concepts.notes(), *notes, *on_questions(domain, questions)]
         self.prompts = {axis: design.draw(form, axis) for axis, form in self.forms.items()}
@@ -90,13 +91,7 @@ class Plan:
     @property
     def notes(self) -> list[str]:
         """What a reader should know of all this."""
-        said = {role: counted(counts, "concept") for role, counts in self.counts.items()}
-        on_roles = (
-            f"Of {said['all']}, the directions rest on {said['training']}, the choice of layer on "
-            f"{said['choosing']}, the effects on {said['tested']}, and the gate and the natural "
-            f"slope on {said['rated']}."
-        )
-        return [*self._notes, on_roles]
+        return [*self._notes, note("steering.notes.roles", **self.counts)]
 
     def query(self, axis: str, concept: int) -> Query:
         """The question about one concept."""
@@ -111,18 +106,15 @@ class Plan:
         """No concept is edited that is an example in each of the axis's prompts."""
         return self.roles.editing_only(self._askable(axis))
 
-    def doubt_on(self, axis: str) -> str:
+    def caveat_on(self, axis: str) -> Caveat | None:
         """Why an edit in this axis's question could miss what the model uses, if it could."""
         queries = [self.query(axis, concept) for concept in self.roles.tested]
         if not self.prompts[axis][0].prefix and not queries[0].start:
-            return (
-                "The name opens the input, and a model may treat its first token unlike any other. "
-                "Put words before {name}."
-            )
+            return Caveat("steering.name_opens_input", kind="bars no")
         repeats = sum(text.count(text[start:end]) > 1 for text, start, end in queries)
         if repeats > len(queries) / 2:
-            return "The question holds the name twice, and the model may read the unedited one."
-        return ""
+            return Caveat("steering.name_twice", kind="bars no")
+        return None
 
     def as_read(self, places: Sequence[int], readings: Sequence[str]) -> "Plan":
         """With only the names that a model reads. None trains that it reads as a held-out one."""

@@ -1,7 +1,6 @@
 """What the steering study adds to the usual presentation of its findings."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from grounding.report.naming.names import model_names
 from grounding.report.presenter import Presenter
@@ -11,37 +10,14 @@ from grounding.runs.examples import Example
 from grounding.runs.folder import Run
 from grounding.studies.steering.effects import SMALLEST
 from grounding.studies.steering.results import AT_THE_LAYER
-
-_RULE = (
-    f"Brackets hold 95% intervals. A yes needs both directions' effects above {SMALLEST} and above "
-    f"their shuffles. A no needs one of them below {SMALLEST} at every layer tried."
-)
-_BAND = "A direction must lie above its band, which holds directions fitted to shuffled values."
+from grounding.text.sentences import say
 
 
 class SteeringPresenter(Presenter):
     """Shows one edited question, and each run's effects by layer and by dose."""
 
-    title = "Does a language model use the direction that a probe finds?"
-    introduction = (
-        "A language model is asked to rate a concept, while its state for the concept's name "
-        "is moved along a direction that was found from other concepts. The effect is the shift in "
-        "the rating, as a share of the difference that it shows between concepts so far apart.",
-        "A property counts as used if the ratings move both along the pattern and along the "
-        "probe's direction, and by more than along directions that were fitted to shuffled values.",
-    )
     place = 4
-    captions: ClassVar = {
-        "layers": ("The effect by layer", f"The layer was chosen on other concepts. {_BAND}"),
-        "doses": (
-            "The effect by dose",
-            f"A level line means a shift in step with the dose. {_BAND}",
-        ),
-        "axes": (
-            "Axes against axes",
-            "A row's pattern is added at its own layer, in the question about each column's axis.",
-        ),
-    }
+    template = "steering"
 
     def example(self, runs: Sequence[Run]) -> Example:
         run = runs[-1]
@@ -56,13 +32,14 @@ class SteeringPresenter(Presenter):
         }
         facts = [(what, f"{x:.3g}") for what, x in numbers.items() if x is not None]
         text = prompt["prefix"] + prompt["query"]
-        return Example("The question, in which only the last name's state is moved", text, facts)
+        return Example(self.example_title(), text, facts)
 
     def details(self, run: Run) -> list[PrintedTable]:
         scores, verdicts = super().details(run)
         sections = [s for s in pooled_table("", [run]).sections if AT_THE_LAYER in s.heading]
-        fits = len(run.facts["axes"]) <= 3  # The table has a column for each.
-        return [PrintedTable("", sections, [_RULE, *scores.log]) if fits else scores, verdicts]
+        fits = len(run.facts["chosen_layers"]) <= 3  # The table has a column for each.
+        notes = [say("steering.rule", least=SMALLEST), *scores.log]
+        return [PrintedTable("", sections, notes) if fits else scores, verdicts]
 
     def main_metrics(self, run: Run) -> list[str]:
         return ["effect", "effect_probe", "effect_random"]

@@ -49,7 +49,7 @@ class ModelRater:
     runtime: Runtime
 
     def unedited(self) -> dict[str, Rated]:
-        """Every axis's ratings of the concepts that its gate rests on."""
+        """Every axis's ratings of the concepts that are asked about with no edit."""
         found = ask(self.model, self.plan.questionnaires(), self.runtime, self.plan.seed)
         return {axis: self._rated(axis, p) for axis, p in zip(self.plan.forms, found, strict=True)}
 

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from grounding.report.findings.named import verdict
-from grounding.runs.findings import CANNOT_TELL, Finding
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Record
 from grounding.runs.statistics import Interval, single
+from grounding.runs.verdicts import summary_of
 from grounding.studies.steering.details import Crossing
 from grounding.studies.steering.directions import KINDS, PATTERN, PROBE
+from grounding.studies.steering.findings import finding_of
+from grounding.studies.steering.outcome import KEYS, Outcome
 from grounding.studies.steering.plan import Plan
-from grounding.studies.steering.verdict import KEYS, Outcome
 
 AT_THE_LAYER = "Steering at the chosen layer"
 
@@ -43,12 +43,14 @@ def result_of(
     findings, metrics = {}, {}
     for outcome in outcomes:
         axis = outcome.axis
-        finding = outcome.finding(plan.concepts.names, plan.controls.titles, plan.doubt_on(axis))
+        finding = finding_of(outcome, plan.concepts.names, plan.controls.titles)
+        finding = finding.with_caveats(plan.caveat_on(axis))
         findings[axis] = replace(finding, axis=axis) if len(outcomes) > 1 else finding
         metrics[axis] = outcome.metrics
         if (fixed := crossings.get(Crossing(axis, axis, holds_others=True))) is not None:
-            metrics[axis]["effect_others_fixed"] = single(fixed, len(outcome.gate.roles.tested))
+            metrics[axis]["effect_others_fixed"] = single(fixed, len(outcome.unedited.roles.tested))
     steered = [outcome for outcome in outcomes if outcome.layer is not None]
+    replies = {axis: finding.reply for axis, finding in findings.items() if finding.reply}
     result = Result(
         items=[item for outcome in outcomes for item in _items(plan, outcome)],
         metrics=_of_all_axes(metrics),
@@ -57,7 +59,7 @@ def result_of(
         prompts=plan.prompt_records(),
         facts={
             "axes": list(findings),
-            "verdict": _verdict(findings),
+            "verdict": summary_of(list(findings.values())) | {"axes": replies},
             "layers": outcomes[0].layers,
             "chosen_layers": {outcome.axis: outcome.layer for outcome in outcomes},
             "roles": {role: min(counts) for role, counts in plan.counts.items()},
@@ -88,16 +90,8 @@ def _of_all_axes(by_axis: Mapping[str, Mapping[str, Interval]]) -> dict[str, Int
     return means | own
 
 
-def _verdict(findings: Mapping[str, Finding]) -> Record:
-    """A run of several axes has a reply of its own only if theirs agree."""
-    replies = {axis: finding.reply for axis, finding in findings.items()}
-    texts = [f"{f.axis}: {verdict(f)}" if f.axis else verdict(f) for f in findings.values()]
-    reply, *others = set(replies.values())
-    return {"reply": CANNOT_TELL if others else reply, "axes": replies, "text": " ".join(texts)}
-
-
 def _items(plan: Plan, outcome: Outcome) -> list[Record]:
-    gate, axis = outcome.gate, outcome.axis
+    unedited, axis = outcome.unedited, outcome.axis
     items = {
         concept: {
             "id": plan.concepts.items[concept].id,
@@ -106,11 +100,11 @@ def _items(plan: Plan, outcome: Outcome) -> list[Record]:
             "truth": float(plan.values[axis][concept]),
             "rating": float(rating),
         }
-        for concept, rating in zip(gate.asked, gate.ratings, strict=True)
+        for concept, rating in zip(unedited.asked, unedited.ratings, strict=True)
     }
     for kind in () if outcome.layer is None else KINDS:
-        for concept, shift in zip(gate.roles.tested, outcome.effect(kind).shifts, strict=True):
-            items[concept][KEYS[kind]] = float(shift) / gate.slope.value
+        for concept, shift in zip(unedited.roles.tested, outcome.effect(kind).shifts, strict=True):
+            items[concept][KEYS[kind]] = float(shift) / unedited.slope.value
     return list(items.values())
 
 

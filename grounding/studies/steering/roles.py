@@ -22,7 +22,7 @@ class Roles:
         tested: Edited for the effect that is reported.
         choosing: Edited to choose the layer.
         training: Those whose states give the directions.
-        rated: Asked about with no edit, for the gate and the natural slope. They include the
+        rated: Asked about with no edit, for their ρ and their natural slope. They include the
             tested and the choosing ones.
         units: For every concept, a number that its other senses and forms share.
     """

@@ -25,13 +25,13 @@ from grounding.spaces.domain import Domain
 from grounding.studies.steering import details
 from grounding.studies.steering.details import Crossing
 from grounding.studies.steering.directions import KINDS, REFITS, Directions
-from grounding.studies.steering.gate import Gate
+from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.plan import Plan
 from grounding.studies.steering.rater import ModelRater, Task
 from grounding.studies.steering.results import result_of
 from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
 from grounding.studies.steering.trials import Condition, Trials, few_of
-from grounding.studies.steering.verdict import Outcome
+from grounding.studies.steering.unedited import Unedited
 
 _FEWEST_SHUFFLES = 20
 # The depths of the layers that are tried by default. Above them, an answer has left the name.
@@ -101,8 +101,8 @@ class Steering(Design, Study):
         first, edits = requests[0], sum(self._edits_at(layers, plan).values())
         lines = [first.prefix + first.queries[0] + first.suffix, ""]
         lines.append(f"layers: {', '.join(map(str, layers))}")
-        lines.append(f"edited queries for each axis that passes the gate: about {edits}")
-        lines.append("The gate's unedited queries:")
+        lines.append(f"edited queries for each axis whose ratings follow the truth: about {edits}")
+        lines.append("The unedited queries:")
         return "\n".join([*lines, *preview(self._model, requests), *plan.notes])
 
     def rehearse(self, runtime: Runtime) -> None:
@@ -122,11 +122,11 @@ class Steering(Design, Study):
         plan, layers = self._plan(), self._layers(runtime)
         rater, outcomes = ModelRater(self._model, plan, runtime), {}
         for axis, rated in rater.unedited().items():
-            gate = Gate(plan.truth[axis], rated, plan.roles_for(axis))
-            outcomes[axis] = Outcome(axis, gate, self.dose, layers)
+            unedited = Unedited(plan.truth[axis], rated, plan.roles_for(axis))
+            outcomes[axis] = Outcome(axis, unedited, self.dose, layers)
         notes = list(runtime.facts["model_notes"])
         crossings: dict[Crossing, float] = {}
-        if any(not outcome.gate.obstacle for outcome in outcomes.values()):
+        if any(not outcome.unedited.obstacle for outcome in outcomes.values()):
             read = read_rows(self._model, plan.rows, runtime, seed=self.seed)
             plan = plan.as_read(read.places, read.readings)
             steered, crossings = self._steer(rater, plan, read, outcomes, layers)
@@ -146,17 +146,17 @@ class Steering(Design, Study):
         outcomes: Mapping[str, Outcome],
         layers: Sequence[int],
     ) -> tuple[dict[str, Outcome], dict[Crossing, float]]:
-        """The outcomes of the axes that pass their gate, and their crossings."""
-        gates = {
-            axis: replace(outcome.gate, roles=plan.roles_for(axis))
+        """The outcomes of the axes that have ratings to move, and their crossings."""
+        unedited_by_axis = {
+            axis: replace(outcome.unedited, roles=plan.roles_for(axis))
             for axis, outcome in outcomes.items()
-            if not outcome.gate.obstacle
+            if not outcome.unedited.obstacle
         }
         places = np.searchsorted(read.places, plan.roles.training)
         training = plan.training(self.shuffles)
         log.info("Fitting directions to %d concepts at %d layers", len(places), len(layers))
         directions = {n: Directions(read.layers["model"][n][places], training) for n in layers}
-        trials = Trials(rater, gates, directions, self.dose)
+        trials = Trials(rater, unedited_by_axis, directions, self.dose)
         chosen, effects = trials.for_verdict(every_layer=not self.verdict_only)
         shown, crossings = {}, {}
         if not self.verdict_only:
@@ -170,8 +170,10 @@ class Steering(Design, Study):
             shown = details.swaps(trials, plan, chosen)
             crossings = details.crossings(trials, chosen) if len(outcomes) > 1 else {}
         steered = {
-            axis: Outcome(axis, gate, self.dose, layers, chosen[axis], effects, shown.get(axis, {}))
-            for axis, gate in gates.items()
+            axis: Outcome(
+                axis, unedited, self.dose, layers, chosen[axis], effects, shown.get(axis, {})
+            )
+            for axis, unedited in unedited_by_axis.items()
         }
         return steered, crossings
 

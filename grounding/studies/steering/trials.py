@@ -10,8 +10,8 @@ from grounding.instruments.arrays import Floats, Indices
 from grounding.models.edits import Add, Vector
 from grounding.studies.steering.directions import KINDS, PATTERN, REFITS, Directions, Kind
 from grounding.studies.steering.effects import SMALLEST, Effect
-from grounding.studies.steering.gate import Gate, Mean
 from grounding.studies.steering.rater import Key, Rater, Task
+from grounding.studies.steering.unedited import Mean, Unedited
 
 
 class Condition(NamedTuple):
@@ -42,10 +42,10 @@ class Moved(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
-    """`gates` has the axes that passed theirs, and `directions` the layers to try."""
+    """`unedited_by_axis` has the axes with ratings to move, and `directions` the layers to try."""
 
     rater: Rater
-    gates: Mapping[str, Gate]
+    unedited_by_axis: Mapping[str, Unedited]
     directions: Mapping[int, Directions]
     dose: float
 
@@ -65,12 +65,12 @@ class Trials:
     def choose_layers(self) -> dict[str, int]:
         """Where the smaller of an axis's two effects is largest, or else where the pattern's is."""
         if len(self.directions) == 1:
-            return dict.fromkeys(self.gates, *self.directions)
+            return dict.fromkeys(self.unedited_by_axis, *self.directions)
         pushes = {
             (axis, layer, kind): Push(
-                axis, gate.roles.choosing, layer, at.of(axis, kind), self.dose
+                axis, unedited.roles.choosing, layer, at.of(axis, kind), self.dose
             )
-            for axis, gate in self.gates.items()
+            for axis, unedited in self.unedited_by_axis.items()
             for layer, at in self.directions.items()
             for kind in KINDS
         }
@@ -79,12 +79,12 @@ class Trials:
         def best_for(axis: str) -> int:
             def merit(layer: int) -> tuple[float, float]:
                 shifts = {kind: moved[axis, layer, kind].shifts.mean() for kind in KINDS}
-                least = SMALLEST * self.gates[axis].slope.value
+                least = SMALLEST * self.unedited_by_axis[axis].slope.value
                 return max(min(shifts.values()), least), shifts[PATTERN]
 
             return max(self.directions, key=merit)
 
-        return {axis: best_for(axis) for axis in self.gates}
+        return {axis: best_for(axis) for axis in self.unedited_by_axis}
 
     def measure(
         self, conditions: Sequence[Condition], with_shuffles: bool = True
@@ -118,7 +118,7 @@ class Trials:
     def _pushes(self, condition: Condition, with_shuffles: bool) -> list[Push]:
         """The direction's own, then each refit's, and then each shuffle's."""
         axis, layer, kind, dose = condition
-        directions, tested = self.directions[layer], self.gates[axis].roles.tested
+        directions, tested = self.directions[layer], self.unedited_by_axis[axis].roles.tested
         pushes = [Push(axis, tested, layer, directions.of(axis, kind), dose)]
         few, shuffled = (
             few_of(len(tested)),
@@ -130,17 +130,21 @@ class Trials:
         return pushes
 
     def _effect(self, pushes: Sequence[Push], moved: Sequence[Moved]) -> Effect:
-        gate, tested, fitted = self.gates[pushes[0].axis], pushes[0].concepts, moved[0]
+        unedited, tested, fitted = (
+            self.unedited_by_axis[pushes[0].axis],
+            pushes[0].concepts,
+            moved[0],
+        )
         shifts = np.array([each.shifts.mean() for each in moved[1:]])
         # A refit is compared with the direction itself on the same few concepts.
         on_few = [fitted.shifts[np.searchsorted(tested, p.concepts)].mean() for p in pushes[1:]]
         return Effect(
             shifts=fitted.shifts,
-            shift=Mean.of(fitted.shifts, tested, gate.roles.units),
-            slope=gate.slope,
+            shift=Mean.of(fitted.shifts, tested, unedited.roles.units),
+            slope=unedited.slope,
             refits=(shifts - on_few)[:REFITS],
             shuffles=shifts[REFITS:],
-            kept=fitted.on_scale / float(np.nanmean(gate.at(tested).on_scale)),
+            kept=fitted.on_scale / float(np.nanmean(unedited.at(tested).on_scale)),
             layers=len(self.directions),
         )
 

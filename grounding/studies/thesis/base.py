@@ -10,6 +10,7 @@ import yaml
 
 from grounding.errors import Refused, require
 from grounding.models.local.causal import Causal
+from grounding.runs.facts import Facts
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Record
@@ -49,7 +50,7 @@ class Findings:
     figures: dict[str, "Figure"] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problems: Problems = field(default_factory=Problems)
-    facts: Record = field(default_factory=dict)
+    facts: Facts = field(default_factory=Facts)
     inputs: Record = field(default_factory=dict)
 
     def add(self, metrics: Mapping[str, Interval], table: Measures) -> None:

@@ -1,7 +1,7 @@
 """A study's question about one metric, and the finding that its runs give."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar
 
 from grounding.report.naming.glossary import glossary_of
@@ -10,6 +10,7 @@ from grounding.report.tables.pooling import Pooled, by_configuration, over_seeds
 from grounding.runs.findings import BaselineScore, Finding
 from grounding.runs.folder import Run
 from grounding.runs.statistics import Interval
+from grounding.text.sentences import entry, say
 
 # A metric's key, or a cell of a stored table by its row and column.
 Source = str | tuple[str, str]
@@ -17,27 +18,20 @@ Source = str | tuple[str, str]
 
 @dataclass(frozen=True)
 class Claim:
-    """What a finding says, but for its numbers.
+    """A question that one metric answers. Its words are in the study's templates.
 
     Attributes:
-        question: Its reply is yes where the metric's whole interval lies above `chance`.
-        measure: What the metric is, as the subject of a sentence.
-        units: What the metric's `n` counts.
         chance: The level of no effect, or where a run has it. None if there is no such level.
-        controls: Scores to show beside it, by their names.
+        control: A score to show beside it.
     """
 
-    question: str
     metric: str
-    measure: str
-    units: str
     chance: float | Source | None = None
-    chance_name: str = "chance"
-    controls: Mapping[str, Source] = field(default_factory=dict)
+    control: Source | None = None
 
 
 class ThesisPresenter(Presenter):
-    """Gives a study's claims as findings, pooled over seeds. A subclass has the words."""
+    """Gives a study's claims as findings, pooled over seeds."""
 
     said = ("seed", "protocol")
     claims: ClassVar[Sequence[Claim]]
@@ -46,27 +40,26 @@ class ThesisPresenter(Presenter):
         for claim in self.claims:
             for seeds in by_configuration(runs).values():
                 if _score(seeds, claim.metric)["value"] is not None:
-                    yield seeds[0], _finding(claim, seeds)
+                    yield (
+                        seeds[0],
+                        _finding(claim, seeds, entry(f"{self.template}.claims.{claim.metric}")),
+                    )
 
 
-def _finding(claim: Claim, seeds: Sequence[Run]) -> Finding:
-    controls = {name: _score(seeds, source) for name, source in claim.controls.items()}
-    protocol, chance = seeds[0].titles.get("protocol", ""), claim.chance
-    pooled = f"as means over {len(seeds)} seeds" if len(seeds) > 1 else "with one seed"
+def _finding(claim: Claim, seeds: Sequence[Run], words: Mapping[str, str]) -> Finding:
+    protocol, chance, baselines = seeds[0].titles.get("protocol", ""), claim.chance, []
+    if claim.control and (control := _score(seeds, claim.control))["value"] is not None:
+        baselines.append(BaselineScore(words["control"], control, is_shared=False))
     return Finding(
-        question=claim.question,
-        measure=claim.measure,
+        question=words["question"],
+        measure=words["measure"],
         score=_score(seeds, claim.metric),
         setting=glossary_of(seeds[0]).names.get(protocol, protocol),
         chance=_score(seeds, chance)["value"] if isinstance(chance, str | tuple) else chance,
-        chance_name=claim.chance_name,
-        baselines=[
-            BaselineScore(name, score, is_shared=False)
-            for name, score in controls.items()
-            if score["value"] is not None
-        ],
+        chance_name=words.get("chance", "chance"),
+        baselines=baselines,
         margin=0.0,  # These measures have no common scale on which an effect could be small.
-        units=f"{claim.units}, {pooled}",
+        units=say("thesis.units", units=words["units"], seeds=len(seeds)),
     )
 
 

@@ -1,19 +1,23 @@
 """Verdicts, paired tests and diagnostics as tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+from grounding.report.naming.names import model_names
 from grounding.report.tables.printed import Cell, PrintedTable, Section
-from grounding.runs.comparison import MARGIN
+from grounding.runs.findings import MARGIN
 from grounding.runs.folder import Run
 from grounding.runs.options import Record
+from grounding.runs.statistics import Interval
+from grounding.runs.verdicts import verdict as in_words
 from grounding.studies.mapping.report import paper_tests, verdicts
 from grounding.studies.mapping.report.agreement import disagreements
-from grounding.studies.mapping.report.conclusions import conclusion, figure_of
 from grounding.studies.mapping.report.diagnostics import habits
 from grounding.studies.mapping.report.grouping import language_models, world_of
 from grounding.studies.mapping.report.naming import answerer_names, experiment_titles
 from grounding.studies.mapping.report.paper_tests import Comparison
-from grounding.text.numbers import bounds, number
+from grounding.text.numbers import bounds, clear_of, number
+from grounding.text.sentences import say
 
 _Who = Mapping[Run, Sequence[str]]  # Each run's cells in the columns `_WHO`.
 
@@ -28,28 +32,27 @@ _ONE_SIDED = ("difference", "p (above 0)", "p (below margin)", "reply")
 _TWO_SIDED = ("difference", "p (differs)", "p (within margin)", "reply")
 
 
+class _Figure(NamedTuple):
+    """A pair accuracy or a difference of two, with the level of no effect and its own reply."""
+
+    question: str
+    measured: str
+    score: Interval
+    level: float
+    reply: str
+    has_interval: bool = True
+
+
 def evidence(title: str, runs: Sequence[Run], margin: float = MARGIN) -> PrintedTable:
     """The verdicts on these runs, the models' habits, and the paper's tests, as one table."""
     names, titles = answerer_names(runs), experiment_titles(runs)
     who = {r: [names[r], f"{titles[r]} (cut)" if r.is_cut else titles[r]] for r in runs}
     ours, our_records = _verdicts(who, margin)
     paper, paper_records = _paper_tests(who, margin)
-    notes = [
-        "Pair accuracy is the share of pairs of queries that the answers put the right way round. "
-        "Chance is 0.5, and brackets hold 95% intervals.",
-        "A yes needs the whole interval above chance, or above 0 for a difference. A no needs it "
-        f"all below that plus the margin of {margin:g}. Only a model that follows the query is "
-        "asked why.",
-        "In the paper's tests, differences are in Top-1, on the same queries. Their p-values and "
-        "95% intervals are corrected by Holm's method within each model's tests, and within each "
-        "experiment's pairs of models.",
-        f"The margin is {margin:g}. No difference is called absent unless it is shown to be "
-        "smaller than that.",
-    ]
-    if any(run.facts["intervals"] == "queries" for run in runs):
-        notes.append("With prompts=1 a verdict holds for those examples only.")
-    if any(run.is_cut for run in runs):
-        notes.append("(cut) marks a run that limit cut to a sample of its queries.")
+    keys = ["pair_accuracy", "rule", "paper", "margin"]
+    keys += ["one_draw"] if any(run.facts["intervals"] == "queries" for run in runs) else []
+    keys += ["cut"] if any(run.is_cut for run in runs) else []
+    notes = [say(f"mapping.tests.{key}", margin=margin) for key in keys]
     notes += dict.fromkeys(disagreements(runs))
     sections = [section for section in (*ours, _diagnostics(who), *paper) if section.rows]
     return PrintedTable(title, sections, notes, our_records + paper_records)
@@ -62,12 +65,12 @@ def _verdicts(who: _Who, margin: float) -> tuple[list[Section], list[Record]]:
     for verdict in found:
         names = who[verdict.run]
         replies.append([*names, *map(verdict.reply, verdicts.QUESTIONS)])
-        sentences.append([*names, conclusion(verdict)])
-        for each in (each for each in verdict.evidence if each.figure):
-            figures.append([*names, each.question, each.measured, figure_of(each), each.reply])
-            records.append(
-                _record(names, each.question, each.measured, each.reply) | _numbers(each)
-            )
+        sentences.append([*names, in_words(verdict.finding)])
+        for each in _figures(verdict):
+            printed = clear_of(each.score, each.level, margin, each.has_interval)
+            figures.append([*names, each.question, each.measured, printed, each.reply])
+            record = _record(names, each.question, each.measured, each.reply)
+            records.append(record | _numbers(each))
     figure_columns = [*_WHO, "question", "measured on", "pair accuracy", "reply"]
     sections = [
         Section.of_text("Verdicts", [*_WHO, *verdicts.QUESTIONS], replies),
@@ -75,6 +78,17 @@ def _verdicts(who: _Who, margin: float) -> tuple[list[Section], list[Record]]:
         Section.of_text("The figures behind them", figure_columns, figures),
     ]
     return sections, records
+
+
+def _figures(verdict: verdicts.Verdict) -> Iterator[_Figure]:
+    for finding, figure in verdict.evidence:
+        if figure:
+            reply, level = finding.with_margin(verdict.margin).reply or "", finding.chance or 0.0
+            names = finding.question, finding.measure
+            yield _Figure(*names, finding.score, level, reply, not finding.is_void)
+    if score := verdict.random_world:
+        measured = say("mapping.measured.random.name")
+        yield _Figure(verdicts.SOUND, measured, score, 0.5, verdict.reply(verdicts.SOUND))
 
 
 def _diagnostics(who: _Who) -> Section:
@@ -99,7 +113,7 @@ def _paper_tests(who: _Who, margin: float) -> tuple[list[Section], list[Record]]
         else:
             of_models.append(row)
             tests += [[*names, t.question, t.comparison, *_test_cells(t)] for t in verdict.findings]
-    for a, b, test in paper_tests.between_models(list(who), margin):
+    for a, b, test in paper_tests.between_models(model_names(list(who)), margin):
         names = [f"{who[a][0]} − {who[b][0]}", f"{who[a][1]}, {world_of(a)}"]
         pairs.append([*names, *_test_cells(test)])
         records.append(_test_record(names, test))
@@ -126,13 +140,14 @@ def _record(who: Sequence[str], question: str, comparison: str, reply: str) -> R
     return names | numbers | {"reply": reply}
 
 
-def _numbers(evidence: verdicts.Evidence) -> Record:
-    """As a difference from its null, so that the column has one meaning."""
-    assert evidence.figure is not None
-    numbers = {"difference": evidence.figure.value - evidence.null, "measure": "pair_accuracy"}
-    if not evidence.obstacle:
-        numbers["low"], numbers["high"] = (end - evidence.null for end in evidence.figure.ends())
-    return numbers
+def _numbers(figure: _Figure) -> Record:
+    """As a difference from its level, so that the column has one meaning."""
+    score = figure.score
+    value, low, high = (
+        (end or 0.0) - figure.level for end in (score["value"], score["low"], score["high"])
+    )
+    numbers: Record = {"difference": value, "measure": "pair_accuracy"}
+    return numbers | {"low": low, "high": high} if figure.has_interval else numbers
 
 
 def _test_record(who: Sequence[str], test: Comparison) -> Record:

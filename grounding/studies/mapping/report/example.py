@@ -9,6 +9,7 @@ from grounding.runs.options import Record
 from grounding.studies.mapping.report.grouping import world_of
 from grounding.studies.mapping.report.naming import BASELINES
 from grounding.text.lists import counted
+from grounding.text.sentences import say
 
 _MOST_LINES = 6
 
@@ -28,7 +29,7 @@ def example(runs: Sequence[Run]) -> Example:
         ("Answer given", item["answers"][0]["text"] or "(nothing)"),
         ("By", answerer),
     ]
-    return Example("One real prompt, and its first query", start + item["query"], facts)
+    return Example(say("mapping.page.example"), start + item["query"], facts)
 
 
 def _oddness(run: Run) -> tuple[object, ...]:

@@ -9,7 +9,6 @@ from grounding.runs.settings import alike_but_for
 from grounding.runs.statistics import Interval
 from grounding.studies.mapping.pairs import pair_interval
 from grounding.studies.mapping.report.agreement import agreeing
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.grouping import (
     examples_kept,
     language_models,
@@ -23,10 +22,9 @@ from grounding.studies.mapping.report.naming import (
     task_title,
     world_title,
 )
-from grounding.studies.mapping.report.verdicts import FOLLOWS, Verdict, follows, verdicts
-from grounding.text.lists import counted, with_variant
+from grounding.studies.mapping.report.verdicts import Verdict, follows, verdicts
+from grounding.text.sentences import entry, say
 
-_QUESTIONS = {"pair_accuracy": "Follows the query?", "top1": "Gives the right label?"}
 # The level of chance stands for those that answer at random.
 _AT_RANDOM = ("random_vocab", "random_domain", "unused_label")
 
@@ -53,14 +51,14 @@ def finding_on(metric: str, run: Run, beside: Sequence[Run] = ()) -> Finding:
     world = "" if world_of(run) == "original" else f", {world_title(run)}"
     measure = axis_name([run], metric)
     return Finding(
-        question=_QUESTIONS.get(metric, f"{measure}?"),
+        question=entry("mapping.questions").get(metric, f"{measure}?"),
         measure=measure,
         score=run.metrics.get(metric) or pair_interval(run.items),
         setting=task_title(run) + world,
         chance=chance_of(run, metric),
         baselines=[BaselineScore(BASELINES.get(name, name), s) for name, s in rivals.items()],
         units=_queries(run),
-        caveat=examples_kept(run),
+        qualifier=examples_kept(run),
         is_main=False,
     )
 
@@ -73,7 +71,7 @@ def baseline_scores(runs: Sequence[Run], metric: str) -> dict[str, Interval]:
     scores: dict[str, Interval] = {}
     for run in sorted(language_models(runs), key=lambda run: not examples_kept(run))[-1:]:
         if metric == "pair_accuracy":
-            scores |= run.facts.get("pair_baselines", {})
+            scores |= run.facts["pair_baselines"]
         scores |= {n: s[metric] for n, s in run.facts["baselines"].items() if metric in s}
     for run in runs:
         if run.facts["is_baseline"] and has_score(run, metric):
@@ -90,47 +88,45 @@ def baseline_scores(runs: Sequence[Run], metric: str) -> dict[str, Interval]:
 def _of_run(
     run: Run, beside: Sequence[Run], verdict: Verdict | None, margin: float
 ) -> Iterator[Finding]:
-    scored = [key for key in (*_QUESTIONS, "exact_top1", *run.metrics) if has_score(run, key)]
+    usual = ("pair_accuracy", "top1", "exact_top1")
+    scored = [key for key in (*usual, *run.metrics) if has_score(run, key)]
     if verdict:
         yield _with_verdict(finding_on("pair_accuracy", run, beside), verdict)
     elif scored:
         metric = scored.pop(0)
-        main = replace(finding_on(metric, run, beside), margin=margin, is_main=True)
-        if metric == "pair_accuracy":
-            evidence = follows(run, margin)
-            main = replace(main, obstacle=evidence.obstacle, doubt=evidence.doubt)
-        yield main
+        main = replace(finding_on(metric, run, beside), is_main=True).with_margin(margin)
+        yield main.with_caveats(*follows(run).finding.caveats) if metric == usual[0] else main
     if "top1" in scored:
-        yield finding_on("top1", run, beside)
+        yield finding_on("top1", run, beside).with_margin(margin)
 
 
 def _with_verdict(finding: Finding, verdict: Verdict) -> Finding:
-    (evidence,) = verdict.on(FOLLOWS)
+    """The verdict's finding, under the names of `finding` and beside its controls and baselines."""
     controls = [
         BaselineScore(world_title(run), pair_interval(run.items), is_shared=False)
         for run in verdict.controls.values()
         if run != verdict.run
     ]
-    text = conclusion(verdict)
+    judged = verdict.finding
     return replace(
         finding,
         baselines=[*controls, *finding.baselines],
-        margin=verdict.margin,
-        obstacle=evidence.obstacle if evidence.figure else text,
-        doubt=evidence.doubt,
+        caveats=judged.caveats,
+        margin=judged.margin,
         is_main=True,
-        text=text,
+        follow_ups=judged.follow_ups,
+        template=judged.template,
+        details=judged.details,
     )
 
 
 def _queries(run: Run) -> str:
     """What a score was counted over."""
-    prompts, examples = len(run.prompts), run.facts["examples"]
-    sampled = f"sampled from {run.facts['queries_without_limit']:,}" if run.is_cut else ""
-    chosen = "those with a held-out label" if queries_scored(run) < len(run.items) else ""
-    queries = with_variant("queries", sampled, chosen)
-    if not examples:
-        return f"{queries}, with no examples"
-    shown = f"{queries}, in {counted([prompts], 'prompt')} of {examples} examples"
-    is_one_draw = run.facts["intervals"] == "queries"
-    return f"{shown}. The intervals hold for these examples only" if is_one_draw else shown
+    return say(
+        "mapping.queries",
+        sampled_from=run.facts["queries_without_limit"] if run.is_cut else 0,
+        are_held_out=queries_scored(run) < len(run.items),
+        prompts=len(run.prompts),
+        examples=run.facts["examples"],
+        is_one_draw=run.facts["intervals"] == "queries",
+    )

@@ -1,17 +1,15 @@
 """What a mapping run is, as far as that decides which others it is compared with."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from grounding.runs.folder import Run
+from grounding.text.sentences import say
 
 # The settings that a table's rows and columns stand for.
 AXES = ("domain", "split", "world_transform", "shuffle_labels", "model")
 SHUFFLED = ", shuffled labels"
 WORLDS = ("original", f"original{SHUFFLED}", "rotated", "inverted", f"inverted{SHUFFLED}",
           "random", "permuted")  # fmt: skip
-
-_FEWER_EXAMPLES = re.compile(r"Prompts hold (.+) examples, not (\d+)\.")
 
 
 def world_of(run: Run) -> str:
@@ -24,9 +22,8 @@ def examples_kept(run: Run) -> str:
     """Such as "7 of 60 examples", if `overflow=drop` left a model with fewer. Otherwise ""."""
     if run.facts["settings"].get("overflow") != "drop" or run.facts["is_baseline"]:
         return ""
-    # The note is where every version has recorded how many were wanted.
-    found = filter(None, map(_FEWER_EXAMPLES.fullmatch, run.facts["notes"]))
-    return next((f"{match[1]} of {match[2]} examples" for match in found), "")
+    short = run.facts.get("examples_short")
+    return say("mapping.examples_kept", **short) if short else ""
 
 
 def language_models(runs: Iterable[Run]) -> list[Run]:

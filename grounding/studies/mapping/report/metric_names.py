@@ -76,27 +76,13 @@ def distance_scale(runs: Sequence[Run], metric: str) -> str:
     """The unit of a distance in these runs of one space, and its penalty if it has one."""
     if metric not in DISTANCES:
         return ""
-    unit = next(filter(None, map(_unit, runs)), "coordinate units")
-    penalty = next(filter(None, map(penalty_of, runs)), None) if metric == "distance" else None
+    unit = next(filter(None, (run.facts.get("distance_unit") for run in runs)), "coordinate units")
+    penalties = (run.facts.get("distance_penalty") for run in runs)
+    penalty = next(filter(None, penalties), None) if metric == "distance" else None
     return f"{unit}, penalty {penalty:,g}" if penalty else unit
-
-
-def penalty_of(run: Run) -> float | None:
-    """The distance that an answer counts as if it is no label."""
-    if "distance_penalty" in run.facts:
-        return float(run.facts["distance_penalty"])
-    # A released folder has it only in the scores of such answers.
-    scores = (item["scores"] for item in run.items)
-    return next((s.get("distance") for s in scores if s.get("distance_in_domain") is None), None)
 
 
 def share_penalised(run: Run) -> float:
     """The share of a run's answers whose distance is the penalty."""
     measured = run.metrics.get("distance_in_domain")
     return 1 - measured["n"] / run.metrics["distance"]["n"] if measured else 0.0
-
-
-def _unit(run: Run) -> str:
-    known = {"colour": "RGB units", "xkcd": "RGB units", "cielab": "CIELAB units", "cities": "km",
-             "months": "degrees", "pitch": "semitones"}  # fmt: skip
-    return str(run.facts.get("distance_unit") or known.get(run.titles["domain"], ""))

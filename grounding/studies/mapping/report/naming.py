@@ -7,6 +7,7 @@ from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.studies.mapping.report.grouping import AXES, examples_kept, weight, world_of
 from grounding.text.lists import with_variant
+from grounding.text.sentences import say
 
 BASELINES = {
     "nearest": "copying the nearest example",
@@ -55,6 +56,11 @@ def world_title(run: Run) -> str:
     """Such as "inverted world, shuffled labels"."""
     world, comma, shuffled = world_of(run).partition(",")
     return f"{world} world{comma}{shuffled}"
+
+
+def on_intervals(run: Run) -> str:
+    """A note on what the run's intervals cover."""
+    return say("mapping.notes.intervals", is_one_draw=run.facts["intervals"] == "queries")
 
 
 def other_settings(runs: Sequence[Run], *shown: str) -> dict[Run, str]:

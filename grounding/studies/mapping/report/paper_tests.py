@@ -1,16 +1,15 @@
 """The paper's own pattern, tested on Top-1: above chance, kept by rotation, lost at random."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from grounding.report.naming.names import model_names
-from grounding.runs.comparison import MARGIN, Difference, Scored, holm, holm_levels, paired
-from grounding.runs.findings import CANNOT_TELL, NO, YES, reply_to
+from grounding.runs.comparison import Difference, Scored, holm, holm_levels, paired
+from grounding.runs.findings import CANNOT_TELL, MARGIN, NO, YES, Check
 from grounding.runs.folder import Run
 from grounding.runs.options import Record
 from grounding.runs.settings import alike_but_for
-from grounding.runs.statistics import ALPHA, estimate
+from grounding.runs.statistics import ALPHA, Interval, estimate
 from grounding.studies.mapping.report.agreement import agreeing
 from grounding.studies.mapping.report.grouping import (
     SHUFFLED,
@@ -18,6 +17,7 @@ from grounding.studies.mapping.report.grouping import (
     language_models,
     world_of,
 )
+from grounding.text.sentences import say
 
 CHANCE, BASELINES = "beats chance", "beats the baselines"
 ROTATION, RANDOM, ORDER = (
@@ -56,28 +56,9 @@ class PaperVerdict:
     @property
     def conclusion(self) -> str:
         """What the replies add up to."""
-        chance, rotation, random = map(self.reply, (CHANCE, ROTATION, RANDOM))
-        if chance == "no":
-            return "No better than guessing, to within the margin."
-        if chance != "yes":
-            return "Cannot tell it from guessing."
-        if random == "no":
-            finding = "Beats chance, but as well in a random world, so not by using the world."
-        elif rotation == "no" and self.reply(ORDER) == "yes":
-            finding = "Uses some structure, but relies on the true world: it falls under rotation."
-        elif rotation == "no":
-            finding = "Looks like memory of the true world: it falls under rotation."
-        elif rotation == random == self.reply(ORDER) == "yes":
-            finding = "Uses the structure of the world."
-        elif "not run" in (rotation, random):
-            finding = "Beats chance. Run the rotated and random worlds to learn why."
-        else:
-            finding = "Beats chance, but cannot tell whether by structure."
-        return finding + {
-            "yes": " It beats every baseline.",
-            "no": " A baseline with no language does as well or better.",
-            "cannot tell": " Cannot tell whether it beats the baselines.",
-        }.get(self.reply(BASELINES), "")
+        questions = {"chance": CHANCE, "baselines": BASELINES, "order": ORDER}
+        questions |= {"rotation": ROTATION, "random": RANDOM}
+        return say("mapping.paper", **{key: self.reply(asked) for key, asked in questions.items()})
 
 
 def paper_verdicts(runs: Sequence[Run], margin: float = MARGIN) -> Iterator[PaperVerdict]:
@@ -106,7 +87,7 @@ def _verdict(
     lead = replace(paired(original, by_chance), limits=(-level, 1 - level))
     tests = [(CHANCE, "original − chance", [lead])]
     if rivals := run.facts["baselines"]:
-        names = sorted(rivals, key=lambda name: -rivals[name][key]["value"])
+        names = sorted(rivals, key=lambda name: -(rivals[name][key]["value"] or 0.0))
         gaps = [paired(original, _scored(run, _baseline(name, key))) for name in names]
         tests.append((BASELINES, f"original − {names[0]}", gaps))
     if rotated:
@@ -129,9 +110,10 @@ def _verdict(
         # The lead over the best of several is the least of the leads.
         low = min(gap.ends(lower_levels[n])[0] for gap in gaps)
         high = min(gap.ends(upper_levels[n] / len(gaps))[1] for gap in gaps)
-        reply = reply_to(low, high, margin=margin)
-        if question == ROTATION:  # It holds if the fall is surely less than the margin.
-            reply = YES if high < margin else NO if reply == YES else CANNOT_TELL
+        check = Check(question, Interval(value=gaps[0].value, low=low, high=high, n=0))
+        reply = check.reply(margin)
+        if question == ROTATION:  # The check is on the fall, which must be less than the margin.
+            reply = YES if check.is_negligible(margin) else NO if reply == YES else CANNOT_TELL
         findings.append(
             Comparison(question, name, gaps[0], p_differs[n], p_small[n], (low, high), reply)
         )
@@ -139,11 +121,10 @@ def _verdict(
 
 
 def between_models(
-    runs: Sequence[Run], margin: float = MARGIN
+    names: Mapping[Run, str], margin: float = MARGIN
 ) -> Iterator[tuple[Run, Run, Comparison]]:
     """Every pair of language models in each experiment, corrected within the experiment."""
-    names = model_names(runs)
-    for group in _comparable(language_models(runs), "model"):
+    for group in _comparable(language_models(names), "model"):
         key = accuracy_key(group)
         # With overflow=drop the examples can differ, but the queries never do.
         pairs = list(itertools.combinations(group, 2)) if key else []

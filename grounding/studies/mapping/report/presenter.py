@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from grounding.report.figures.pictures import Picture
+from grounding.report.findings.named import NamedFinding
 from grounding.report.presenter import Presenter
 from grounding.report.tables.printed import PrintedTable
 from grounding.runs.checkpoints import size_of
-from grounding.runs.comparison import MARGIN
 from grounding.runs.examples import Example
 from grounding.runs.findings import Finding
 from grounding.runs.folder import Run
@@ -27,17 +27,8 @@ from grounding.studies.mapping.report.wordings import over_wordings
 class MappingPresenter(Presenter):
     """A mapping run stores prompts and answers, and its tables are made from several runs."""
 
-    title = "Can a language model name a place in a space from a few examples?"
-    introduction = (
-        "A language model has learned from text alone. Here it reads a prompt of examples, each a "
-        "place with its label, such as a colour's coordinates and its name. It must then label a "
-        "new place, the query.",
-        "Its answers follow the query if they move with it, so that even wrong ones are nearer the "
-        "truth than chance would put them. Baselines that use no language model answer the same "
-        "queries. Controls, in which the points or the labels are moved, tell a memory of the "
-        "space from learning it in the examples. The paper is Patel and Pavlick's (2022).",
-    )
     place = 1
+    template = "mapping"
     said = (*AXES, "task")
 
     def findings(self, runs: Sequence[Run], margin: float) -> Iterator[tuple[Run, Finding]]:
@@ -60,8 +51,8 @@ class MappingPresenter(Presenter):
     def details(self, run: Run) -> list[PrintedTable]:
         return [run_table(run), self.verdicts(language_models([run]))]
 
-    def tables(self, runs: Sequence[Run], margin: float = MARGIN) -> dict[str, PrintedTable]:
-        tests = evidence("Verdicts and tests", runs, margin)
+    def tables(self, runs: Sequence[Run]) -> dict[str, PrintedTable]:
+        tests = evidence("Verdicts and tests", runs)
         tables = {"": every_score("Scores", runs), "_tests": tests}
         return {suffix: table for suffix, table in tables.items() if table.sections}
 
@@ -69,7 +60,9 @@ class MappingPresenter(Presenter):
         yield from score_pictures(runs, metrics or [*USUAL_METRICS, *extra_metrics(runs)[:2]])
         yield from world_pictures(runs)
 
-    def page_tables(self, runs: Sequence[Run], margin: float) -> list[PrintedTable]:
+    def page_tables(
+        self, runs: Sequence[Run], findings: Sequence[NamedFinding], margin: float
+    ) -> list[PrintedTable]:
         runs = _models_first(runs)
         scores = [every_score(f"Scores: {name}", own) for name, own in by_experiment(runs).items()]
         return [evidence("Verdicts and tests", runs, margin), *scores]
@@ -85,10 +78,12 @@ class MappingPresenter(Presenter):
 
     def logged(self, run: Run) -> Record:
         logged: Record = self.experiment_scores(run) | {"chance": run.facts["chance"]}
-        for name, interval in run.facts.get("pair_baselines", {}).items():
+        for name, interval in run.facts["pair_baselines"].items():
             logged[f"pair_accuracy_of_{name}"] = interval["value"]
         if baselines := run.facts["baselines"].values():
-            logged["best_baseline_top1"] = max(scores["top1"]["value"] for scores in baselines)
+            logged["best_baseline_top1"] = max(
+                scores["top1"]["value"] or 0.0 for scores in baselines
+            )
         texts = ["id", "prompt", "world", "gold"]
         keys = list(dict.fromkeys(key for item in run.items for key in item["scores"]))
         rows = []

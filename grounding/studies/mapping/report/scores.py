@@ -15,12 +15,12 @@ from grounding.studies.mapping.report.layout import Column, Layout, Row
 from grounding.studies.mapping.report.metric_names import (
     distance_scale,
     metric_name,
-    penalty_of,
     share_penalised,
 )
+from grounding.studies.mapping.report.naming import on_intervals
 from grounding.studies.mapping.report.wordings import over_wordings
 from grounding.text.lists import with_variant
-from grounding.text.numbers import MISSING, bounds, number, scope
+from grounding.text.numbers import MISSING, bounds, number
 
 PENALTY = (
     "An answer that is no label has no place in the space, so its distance counts as the penalty."
@@ -69,7 +69,7 @@ def score_table(
         "The paper's figure is in parentheses.": any(record["paper"] for record in records),
         **{f"{mark} Erratum in the paper: {erratum}": True for erratum, mark in errata.items()},
         PENALTY: any(record["penalty"] for record in records),
-        **{scope(run.facts["intervals"]): True for run in runs},
+        **{on_intervals(run): True for run in runs},
         f"(cut) Only a sample of the queries: {_limits(runs)}.": is_any_cut and not is_all_cut,
         _SETTINGS: any(record["settings"] for record in records),
     }
@@ -202,5 +202,5 @@ def _record(
         "run": run and run.path.name,
         "examples": run and run.facts["examples"],
         "unit": run and distance_scale([run], metric).partition(",")[0],
-        "penalty": penalty_of(run) if run and metric == "distance" else None,
+        "penalty": run.facts.get("distance_penalty") if run and metric == "distance" else None,
     }

@@ -10,9 +10,14 @@ from grounding.runs.statistics import Interval
 from grounding.studies.mapping.report import published
 from grounding.studies.mapping.report.agreement import disagreements
 from grounding.studies.mapping.report.metric_names import distance_scale, extra_metrics
-from grounding.studies.mapping.report.naming import answerer_names, experiment_titles, world_title
+from grounding.studies.mapping.report.naming import (
+    answerer_names,
+    experiment_titles,
+    on_intervals,
+    world_title,
+)
 from grounding.text.lists import with_variant
-from grounding.text.numbers import MISSING, bounds, number, scope
+from grounding.text.numbers import MISSING, bounds, number
 
 _NAMING_METRICS = ("pair_accuracy", "top1", "exact_top1", "top3", "distance")
 _LOCATING_METRICS = ("pair_accuracy", "error", "parsed")
@@ -52,7 +57,7 @@ def run_table(run: Run) -> PrintedTable:
         ]
         sections.append(_section("", columns + keys, rows))
     counts = f"{facts['computed']} queries computed, {facts['cached']} from the cache."
-    notes = [*errata.values(), scope(facts["intervals"]), *facts["notes"], counts]
+    notes = [*errata.values(), on_intervals(run), *facts["notes"], counts]
     return PrintedTable("", sections, notes)
 
 
@@ -62,7 +67,7 @@ def sweep_table(runs: Sequence[Run]) -> PrintedTable:
     for heading, group in group_by(runs, headings.__getitem__).items():
         rows = [{"model": names[run]} | _sweep_row(run, group) for run in group]
         sections.append(_section(heading, list(rows[0]), [list(row.values()) for row in rows]))
-    notes = (n for run in runs for n in [scope(run.facts["intervals"]), *run.facts["notes"]])
+    notes = (n for run in runs for n in [on_intervals(run), *run.facts["notes"]])
     return PrintedTable("", sections, [*dict.fromkeys(notes), *disagreements(runs)])
 
 
@@ -79,7 +84,7 @@ def _sweep_row(run: Run, group: Sequence[Run]) -> dict[str, str]:
         scale = distance_scale(group, key) if run.facts["axes"] else ""
         row[with_variant(key, scale)] = f"{_value(run.metrics, key)} {ends}".strip()
     if not is_locating:
-        baselines = {name: s["top1"]["value"] for name, s in run.facts["baselines"].items()}
+        baselines = {name: s["top1"]["value"] or 0.0 for name, s in run.facts["baselines"].items()}
         best = max(baselines, key=baselines.__getitem__, default=None)
         row["paper's top1"] = _paper(published.for_run(run, "top1"), " (erratum)")
         row["best baseline's top1"] = f"{best} {number(baselines[best])}" if best else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from grounding.errors import require
+from grounding.runs.facts import Facts
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 from grounding.runs.statistics import Floats, Interval, mean_of, spearman
@@ -87,7 +88,7 @@ class Compose(DataStudy[Templates]):
             notes.append(f"{unsaid} phrases fit no cell well enough to occur in any corpus.")
         table = by_share_held_out(metrics, self.holdout) if self.holdout else by_kind(metrics)
         figures = {"templates": learned_templates(items)}
-        facts = {"protocol_varies_with": ["distractors"]}  # So that both variants share a table.
+        facts = Facts(protocol_varies_with=["distractors"])  # So both variants share a table.
         return Findings(items, metrics, [table], figures, notes, facts=facts)
 
     def _metrics(self, items: Sequence[Record]) -> dict[str, Interval]:

@@ -9,18 +9,18 @@ from scipy.special import stdtrit
 from grounding.instruments.arrays import Floats, Indices
 from grounding.instruments.rating.agreement import Sampling, correlate, mean_rating
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
+from grounding.runs.findings import Caveat
 from grounding.runs.statistics import ALPHA, Interval, mean_of
 from grounding.studies.steering.rater import Rated
 from grounding.studies.steering.roles import Roles
-from grounding.text.numbers import with_interval
 
 
 @dataclass(frozen=True)
 class Mean:
-    """A mean or a slope over concepts, with the part of each of the sample's units in its error."""
+    """A mean or a slope over concepts, with the influence on it of each of the sample's units."""
 
     value: float
-    parts: Floats
+    influences: Floats
     units: int
 
     @classmethod
@@ -33,36 +33,38 @@ class Mean:
         """The least-squares slope through the origin."""
         squares = float(x @ x) or np.inf
         value = float(x @ y) / squares
-        parts = np.bincount(units[concepts], x * (y - value * x) / squares, units.max() + 1)
-        return cls(value, parts.astype(float), len(set(units[concepts])))
+        influences = np.bincount(units[concepts], x * (y - value * x) / squares, units.max() + 1)
+        return cls(value, influences.astype(float), len(set(units[concepts])))
 
     @property
-    def reach(self) -> Floats:
-        """The parts, scaled so that their norm is half the width of the 95% interval."""
+    def scaled_influences(self) -> Floats:
+        """The influences, scaled so that their norm is half the width of the 95% interval."""
         freedom = self.units - 1
-        return self.parts * float(stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(self.units / freedom))
+        return self.influences * float(
+            stdtrit(freedom, 1 - ALPHA / 2) * np.sqrt(self.units / freedom)
+        )
 
     @property
     def interval(self) -> Interval:
         """The value with its 95% interval."""
-        half = float(np.linalg.norm(self.reach))
+        half = float(np.linalg.norm(self.scaled_influences))
         return Interval(
             value=self.value, low=self.value - half, high=self.value + half, n=self.units
         )
 
 
 @dataclass(frozen=True)
-class Gate:
+class Unedited:
     """One axis's unedited ratings of `roles.rated`. `truth` is in standard deviations."""
 
     truth: Floats
-    unedited: Rated
+    rated: Rated
     roles: Roles
 
     def at(self, concepts: Indices) -> Rated:
         """The unedited ratings of some of them."""
         places = np.searchsorted(self.roles.rated, concepts)
-        return Rated(self.unedited.ratings[:, places], self.unedited.on_scale[:, places])
+        return Rated(self.rated.ratings[:, places], self.rated.on_scale[:, places])
 
     def spearman_of(self, ratings: Floats, concepts: Indices) -> Interval:
         """How well any (prompts, concepts) ratings follow the truth."""
@@ -72,7 +74,7 @@ class Gate:
     @cached_property
     def asked(self) -> Indices:
         """The concepts that have a rating."""
-        return self.roles.rated[~np.isnan(self.unedited.ratings).all(axis=0)]
+        return self.roles.rated[~np.isnan(self.rated.ratings).all(axis=0)]
 
     @cached_property
     def ratings(self) -> Floats:
@@ -82,7 +84,7 @@ class Gate:
     @cached_property
     def spearman(self) -> Interval:
         """How well those follow the truth."""
-        return self.spearman_of(self.unedited.ratings, self.roles.rated)
+        return self.spearman_of(self.rated.ratings, self.roles.rated)
 
     @cached_property
     def on_scale(self) -> Interval:
@@ -99,18 +101,11 @@ class Gate:
         )
 
     @property
-    def obstacle(self) -> str:
+    def obstacle(self) -> Caveat | None:
         """Why there is nothing to move, if that is so."""
         if (on_scale := self.on_scale["value"] or 0.0) < LEAST_ON_SCALE:
-            return (
-                f"The scale's answers get only {on_scale:.2g} of the model's probability, so there "
-                "is no rating to move. Try another question or scale."
-            )
+            return Caveat("steering.off_scale", {"on_scale": on_scale}, "bars both")
         if min(self.spearman["low"] or 0.0, self.slope.interval["low"] or 0.0) > 0:
-            return ""
-        return (
-            "Unedited, the ratings do not surely rise with the truth, so there is nothing to move: "
-            f"ρ is {with_interval(self.spearman)}, and the slope is "
-            f"{with_interval(self.slope.interval)}. Another "
-            "question, or more prompts, may do better."
-        )
+            return None
+        figures = {"spearman": self.spearman, "slope": self.slope.interval}
+        return Caveat("steering.not_expressed", figures, "bars both")

@@ -1,0 +1,312 @@
+"""What earlier versions stored, lifted to today's form as it is opened. No file is rewritten.
+
+This is the only module that knows of old formats. Run folders and caches call it, and it may use
+any layer.
+"""
+
+import logging
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+from grounding.models.api.model import CHECKED, Api
+from grounding.models.api.replies import PLACEHOLDER
+from grounding.models.hub import Checkpoint, on_this_disk
+from grounding.models.interface import Answer, LanguageModel
+from grounding.models.local.causal import Causal
+from grounding.models.local.in_memory import InMemory
+from grounding.models.replies import opens_reasoning
+from grounding.models.word_vectors import WordVectors
+from grounding.runs.facts import Facts
+from grounding.runs.findings import (
+    CANNOT_TELL,
+    NO,
+    BaselineScore,
+    Caveat,
+    Check,
+    Finding,
+    Kind,
+    Reply,
+)
+from grounding.runs.folder import Run
+from grounding.runs.ids import shipped_class
+from grounding.runs.options import Record
+from grounding.runs.statistics import single
+from grounding.text.sentences import say
+
+log = logging.getLogger(__name__)
+
+# Format 1 stored each class's id where today its path stands. The first start that fits counts.
+_MOVES = {
+    "datasets.own.Own": "studies.thesis.datasets.user_data.User",
+    "datasets.": "studies.thesis.datasets.",
+    "learning.": "studies.thesis.training.",
+    "vision.": "studies.thesis.vision.",
+    "mapping.domains.more_colours.": "spaces.colour.",
+    "mapping.domains.": "spaces.",
+    "mapping.transforms.": "spaces.transforms.",
+    "mapping.study.Mapping": "studies.mapping.study.MappingStudy",
+    "mapping.": "studies.mapping.",
+    "models.api.": "models.api.model.",
+    "studies.mapping.wording.": "instruments.wording.",
+    "studies.describe.study.Describer": "studies.thesis.describe.inputs.Describer",
+    "studies.metaphor.protocols.Random": "studies.thesis.metaphor.protocols.RandomPairs",
+    **{f"models.{name}.": f"models.local.{name}." for name in ("causal", "in_memory", "masked")},
+    **{
+        f"studies.{name}.": f"studies.thesis.{name}."
+        for name in ("attention", "bias", "compose", "describe", "metaphor", "pvectors")
+    },
+}
+_DISTANCE_UNITS = {
+    "colour": "RGB units",
+    "xkcd": "RGB units",
+    "cielab": "CIELAB units",
+    "cities": "km",
+    "months": "degrees",
+    "pitch": "semitones",
+}
+# Format 1 kept these two figures in its notes alone.
+_DATA_SIZE = re.compile(r"The data is ([\d,]+) (\w+) from")
+_EXAMPLES_SHORT = re.compile(r"Prompts hold (\d+)(?: to (\d+))? examples, not (\d+)\.")
+
+_EMBEDDER_READER = "sentence_bert_config.json"
+# Version 0.1.0 ignored a sentence embedder's other settings, so it was right only with these.
+_USUAL_OF_EMBEDDERS = {
+    "default_prompt_name": None,
+    "truncate_dim": None,
+    "do_lower_case": False,
+    "transformer_task": "feature-extraction",
+    "modality_config": {"text": {"method": "forward", "method_output_name": "last_hidden_state"}},
+    "use_residual": False,
+    "module_input_name": "sentence_embedding",
+    "tie_last_hidden_states": True,
+}
+_HARMLESS_TO_READER = {*_USUAL_OF_EMBEDDERS, "max_seq_length", "module_output_name"}
+
+
+def lift_facts(run: Run, stored: Facts) -> Facts:
+    """The `run.json` of format 1."""
+    facts: Facts = {**stored, "settings": _with_todays_paths(stored["settings"])}
+    facts.setdefault("finished", "")
+    model, notes = facts["settings"].get("model") or {}, " ".join(facts.get("notes", ()))
+    describe = getattr(shipped_class(model.get("_target_", "")), "description", None)
+    if describe and "model_description" not in facts:
+        facts["model_description"] = describe(model, facts["model_revision"])
+    if "data" in facts["options"] and (size := _DATA_SIZE.search(notes)):
+        facts["data_size"] = {"count": int(size[1].replace(",", "")), "units": size[2]}
+    if short := _EXAMPLES_SHORT.search(notes):
+        fewest, most, wanted = map(int, short.groups(short[1]))
+        facts["examples_short"] = {"fewest": fewest, "most": most, "wanted": wanted}
+    if facts["options"].get("study") == "mapping":
+        _lift_mapping(run, facts)
+    return facts
+
+
+def lift_findings(run: Run, records: Sequence[Record]) -> list[Finding]:
+    """The findings of a run of format 1, each with its figures and its verdict."""
+    study = run.titles["study"]
+    if records:
+        is_ours = study in ("geometry", "ratings", "steering")
+        findings = [_lift_finding(record, is_ours) for record in records]
+    else:
+        findings = _from_metrics(run) if study == "geometry" else []
+    if findings and (fault := _fault_in_run(run)):
+        caveat = Caveat("stored.wrong_states", {"fault": fault}, "bars both")
+        _warn_once(f"{run.path}: {say(caveat.code, fault=fault)}")
+        return [finding.with_caveats(caveat) for finding in findings]
+    return findings
+
+
+def reuses_answers(model: LanguageModel, answers: Sequence[Answer], provenance: Record) -> bool:
+    """Whether one query's cached answers still hold, given what `load` said when they came."""
+    if not isinstance(model, Api) or provenance.get(CHECKED):
+        return True
+    # An unchecked chat answer may hold marks, or the reasoning's log-probability.
+    if model.endpoint == "chat" or any(
+        opens_reasoning(answer.raw) or (answer.logprob or 0) <= PLACEHOLDER for answer in answers
+    ):
+        _warn_once(say("stored.cache.misread", model=model.title))
+        return False
+    _warn_once(say("stored.cache.unchecked", model=model.title, address=model.address))
+    return True
+
+
+def outdated_states(
+    model: LanguageModel, names: Sequence[str], facts: Record, revision: str | None = None
+) -> dict[str, str]:
+    """The names whose states version 0.1.0 may have got wrong, each with the fault.
+
+    `facts` are what `load_for_states` said then. A stored run also gives its `revision`.
+    """
+    if facts.get("states_checked"):
+        return {}
+    fault = ""
+    if isinstance(model, WordVectors):
+        # In a binary file, a key with a space could also displace the entry of a single word.
+        is_binary = ".bin" in Path(model.path).suffixes
+        names, fault = [name for name in names if is_binary or not name.isalnum()], "vector_keys"
+    elif isinstance(model, InMemory):
+        fault = _fault_of_network(model.architecture.to_dict())
+    elif isinstance(model, Causal):
+        files = on_this_disk(model.name, revision) if revision else model.checkpoint
+        fault = _fault_of_files(files, facts) if files else _fault_by_name(model.name, facts)
+    return dict.fromkeys(names, say(f"stored.faults.{fault}")) if fault else {}
+
+
+def warn_of_outdated_states(model: LanguageModel, fault: str) -> None:
+    """Say that they are being computed again."""
+    _warn_once(say("stored.cache.states", model=model.title, fault=fault))
+
+
+def _with_todays_paths(node: Record) -> Record:
+    lifted = {k: _with_todays_paths(v) if isinstance(v, dict) else v for k, v in node.items()}
+    stored = str(node.get("_target_", ""))
+    for former, current in _MOVES.items():
+        if stored.startswith(f"grounding.{former}"):
+            return lifted | {"_target_": stored.replace(former, current, 1)}
+    return lifted
+
+
+def _lift_mapping(run: Run, facts: Facts) -> None:
+    facts["outdated"] = []
+    if "pair_baselines" not in facts:
+        facts["pair_baselines"] = {}
+        facts["outdated"].append("stored.no_pair_accuracy")
+    if not facts["axes"]:
+        return
+    domain = facts["options"]["domain"]
+    if "distance_penalty" not in facts:  # It is the distance of any answer that is no label.
+        facts["distance_unit"] = _DISTANCE_UNITS.get(domain, "")
+        no_label = (i["scores"] for i in run.items if i["scores"].get("distance_in_domain") is None)
+        if penalty := next((scores.get("distance") for scores in no_label), None):
+            facts["distance_penalty"] = penalty
+    if "placing" not in facts and domain != "colour" and not _has_plain_names(run, facts):
+        facts["outdated"].append("stored.whole_words")
+
+
+def _has_plain_names(run: Run, facts: Facts) -> bool:
+    """Whether controls that saw no separators, inflections or synonyms missed nothing."""
+    from grounding.studies.mapping.leakage import are_plain  # Late: few runs need it.
+
+    entries = [*run.items, *(shot for prompt in run.prompts for shot in prompt["shots"])]
+    named = {(tuple(each["point"]), each.get("gold") or each["label"]) for each in entries}
+    return len(named) == len(dict(named)) and are_plain(tuple(facts["concepts"]))
+
+
+@dataclass(frozen=True)
+class _SettledCheck(Check):
+    """A check of which format 1 kept the reply, and no interval."""
+
+    settled: Reply = CANNOT_TELL
+
+    def reply(self, margin: float) -> Reply:
+        return self.settled
+
+
+@dataclass(frozen=True)
+class _OtherMargins(Caveat):
+    """Format 1 kept a doubt only if it was in the way, so no other margin can earn a no."""
+
+    def hidden_from(self, check: Check) -> float:
+        return math.inf
+
+    def bars_no(self, check: Check, margin: float) -> bool:
+        stored: float = self.figures["margin"]
+        return margin < stored if self.figures["reply"] == NO else margin > stored
+
+
+def _lift_finding(record: Record, is_ours: bool) -> Finding:
+    same = (
+        "question", "measure", "score", "axis", "setting", "chance", "chance_name", "p", "ceiling",
+        "margin", "units", "paired_score", "is_main",
+    )  # fmt: skip
+    said: list[tuple[str, Kind]] = [(record["obstacle"], "bars both"), (record["doubt"], "bars no")]
+    said += [(remark, "remark") for remark in record["remarks"]]
+    caveats = [Caveat("stored.sentence", {"text": text}, kind) for text, kind in said if text]
+    if is_ours and record["is_main"]:
+        figures = {key: record[key] for key in ("margin", "reply")}
+        caveats.append(_OtherMargins("stored.another_margin", figures, "bars no"))
+    settled = [
+        _SettledCheck(
+            claim,
+            single(None, 0),
+            0.0,
+            record["p_of_conditions"],
+            is_follow_up=False,
+            settled=reply,
+        )
+        for claim, reply in record["conditions"].items()
+    ]
+    is_ablated = record["caveat"] == "no untrained rung"
+    return Finding(
+        **{key: record[key] for key in same},
+        baselines=[BaselineScore(**each) for each in record["baselines"]],
+        other_checks=settled,
+        caveats=caveats,
+        qualifier=say("geometry.without_untrained") if is_ablated else record["caveat"],
+        influences=record["parts"],
+        template="stored.finding",
+        details={key: record[key] for key in ("reply", "headline", "text")},
+    )
+
+
+def _from_metrics(run: Run) -> list[Finding]:
+    """Version 0.1.0 stored no findings."""
+    from grounding.studies.geometry.checks import (  # Late: few runs need it.
+        finding_on,
+        with_verdict,
+    )
+    from grounding.studies.geometry.method import MEASURES
+
+    findings = [finding_on(key, run.metrics) for key in MEASURES if key in run.metrics]
+    return with_verdict(findings, run.metrics.get("probe_r2_added"))
+
+
+def _fault_in_run(run: Run) -> str:
+    facts, settings = run.facts, dict(run.facts["settings"].get("model") or {})
+    if facts.get("engine") not in ("states", "vectors") or facts.get("states_checked"):
+        return ""
+    try:
+        model = shipped_class(settings.pop("_target_"))(**settings)
+    except TypeError:  # A user's own class, or a model that was given in memory.
+        return ""
+    names = [item.get("name", "") for item in run.items]
+    faults = outdated_states(model, names, cast(Record, facts), facts["model_revision"])
+    return min(faults.values(), default="")
+
+
+def _fault_of_network(config: Mapping[str, Any]) -> str:
+    """Sentences shared a pass, in which some models apply their window by row."""
+    has_window = any(key.endswith("window_size") and config[key] for key in config)
+    return "across_sentences" if has_window else ""
+
+
+def _fault_of_files(files: Checkpoint, facts: Record) -> str:
+    config, usual = files.read("config.json"), _USUAL_OF_EMBEDDERS
+    if not files.modules:
+        return _fault_of_network(config)
+    if facts.get("reads_carriers", True):
+        return "plain_encoder"
+    reader = files.read(_EMBEDDER_READER)
+    others = [Path(module["path"], "config.json").as_posix() for module in files.modules]
+    settings = [reader, *map(files.read, [*others, "config_sentence_transformers.json"])]
+    is_usual = all(each.get(key, usual[key]) == usual[key] for each in settings for key in usual)
+    if reader and reader.keys() <= _HARMLESS_TO_READER and is_usual:
+        return _fault_of_network(config)
+    return "embedder_settings"
+
+
+def _fault_by_name(name: str, facts: Record) -> str:
+    """For a checkpoint whose files are gone."""
+    if not facts.get("reads_carriers", True):
+        return "common_settings"
+    return "across_sentences" if re.search(r"gpt.?neo(?!x)", name, re.IGNORECASE) else ""
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)

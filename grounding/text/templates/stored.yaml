@@ -1,0 +1,30 @@
+# For what an earlier version stored. Its findings hold their own sentences.
+finding:
+  headline: "{{ headline if finding.reply == reply }}"
+  figures: "{{ text if finding.reply == reply }}"
+sentence: "{{ text }}"
+another_margin: >-
+  An earlier version stored this verdict without all that another margin needs. Run its command again:
+  the answers are cached.
+wrong_states: Its states may be wrong, since {{ fault }}. Run it again.
+no_pair_accuracy: >-
+  This run has no pair accuracy yet. Run its command again, with prompts={{ prompts }}: the answers
+  are cached.
+whole_words: >-
+  An earlier version scored this run, and saw only the words between spaces. Run its command again:
+  the answers are cached.
+
+faults:
+  across_sentences: its attention window was applied across sentences
+  plain_encoder: this sentence embedder was read as a plain encoder
+  embedder_settings: some of this sentence embedder's settings were not applied
+  common_settings: only the common settings of a sentence embedder were applied
+  vector_keys: keys and names with spaces or signs could be misread
+cache:
+  states: >-
+    States of {{ model }} that version 0.1.0 cached may be wrong, since {{ fault }}. They are computed
+    again. Runs that were stored from them may be wrong too, so run those again.
+  misread: "{{ model }} is asked again for cached answers that may have been misread."
+  unchecked: >-
+    Some answers of {{ model }} were cached with no check that {{ address }} read the whole prompt. If
+    it cuts long prompts, as Ollama does, give another cache.

@@ -1,0 +1,54 @@
+# The verdict of any finding. A study's own file may give its findings a `headline`, `figures` in
+# place of these, `details` after them, and names for its `checks`.
+headline:
+  yes: Yes.
+  no: No.
+  cannot tell: We cannot tell.
+
+figures:
+  - >-
+    {{ finding.measure }} is {{ finding.score | with_interval }}
+    {%- if finding.p is not none %}, {{ finding.p | p_value }}{% endif %}
+    {{- say("verdicts.chance", finding=finding) }}.
+  - '{{ say("verdicts.baselines", finding=finding, reply="yes", opening="It beats", joint=" and ") }}'
+  - >-
+    {{ say("verdicts.baselines", finding=finding, reply="no", joint=" or ",
+    opening="It does not beat") }}
+  - >-
+    {{ say("verdicts.baselines", finding=finding, reply="cannot tell", joint=" or ",
+    opening="We cannot tell whether it beats") }}
+  - '{{ say("verdicts.baselines", finding=finding, reply=none, opening="Compare", joint=" and ") }}'
+  - "{% if finding.ceiling is not none %}The noise ceiling is {{ finding.ceiling | printed }}.{% endif %}"
+
+chance: >-
+  {% if finding.chance is not none %}, where {{ finding.chance_name }} gives
+  {{ finding.chance | short(3) }}{% endif %}
+
+baselines: >-
+  {% for baseline in finding.baselines if finding.beats(baseline) == reply %}
+  {{- opening ~ " " if loop.first else joint }}{{ baseline.name }}
+  ({{ baseline.score.value | printed }}
+  {%- if reply %}; lead {{ baseline.lead | with_interval("+") }}{% endif %})
+  {{- "." if loop.last }}{% endfor %}
+
+unscored: Nothing could be scored.
+
+# The reason for a verdict that a check decides.
+check: >-
+  {% if rival %}The lead over {{ rival }}
+  {%- elif check.id == "chance" %}{{ finding.measure }}
+  {%- else %}The check “{{ check.id }}”{% endif %}
+rules_out: >-
+  {{ name }} is {{ check.estimate | with_interval }}, which rules out
+  {{ (check.level + finding.margin) | short(3) }} or more.
+leaves_open: >-
+  {% if check.estimate.low is none %}{{ name }} has no interval.
+  {% else %}{{ name }} is {{ check.estimate | with_interval }}. A yes needs the whole interval above
+  {{ (check.level + check.least_effect) | short(3) }}, and a no needs it below
+  {{ (check.level + finding.margin) | short(3) }}.{% endif %}
+
+# Caveats that any study's finding can have.
+false_discovery: >-
+  By itself this would be a yes, but not after the correction for asking about {{ properties }}
+  properties.
+on_the_data: "{{ note }}"
