@@ -1,11 +1,11 @@
 """A model's time by its finished runs, which are the only guide where nothing can be timed."""
 
 from grounding.models.decoding import Decoding
-from grounding.runs.options import Record
+from grounding.runs.facts import Facts
 from grounding.runs.planning import Planner, Work
 
 
-def runs_of(model: str, planner: Planner) -> list[Record]:
+def runs_of(model: str, planner: Planner) -> list[Facts]:
     """The facts of the finished runs in which the model of this title computed something."""
     return [f for f in planner.earlier_runs if f["options"].get("model") == model and f["computed"]]
 

@@ -144,5 +144,5 @@ class Facts(TypedDict, total=False):
 
     # The thesis's studies.
     trainings: list[Training]
-    frog: Record
+    frog: list[Record]
     abstractness: dict[str, float]

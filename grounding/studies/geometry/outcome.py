@@ -50,7 +50,7 @@ class Outcome:
         layers: Record = {key: p.layers for key, p in model.probes.items() if key.endswith("_r2")}
         return {
             "chosen_layers": layers | {key: s.layer for key, s in model.similarities.items()},
-            "penalties": model.probe and [fit.penalty for fit in model.probe.fits],
+            "penalties": [fit.penalty for fit in model.probe.fits] if model.probe else None,
             "permutation_p": {key: s.shuffled_p for key, s in model.scores.items() if s.shuffled_p},
             "by_layer": self.by_layer,
         }

@@ -20,9 +20,9 @@ cheaper: spelling{{ " and the controls" if has_controls }}
 expressed:
   headline: >-
     {% if finding.reply == "yes" and finding.paired_score %}Yes, in a choice between two words.
-    {% elif replies.partial == "no" %}No: its ratings follow people's no further than
+    {% elif replies.get("partial") == "no" %}No: its ratings follow people's no further than
     {{ finding.baselines[0].name }} would.
-    {% elif replies.partial == "cannot tell" %}We cannot tell whether it knows more than
+    {% elif replies.get("partial") == "cannot tell" %}We cannot tell whether it knows more than
     {{ finding.baselines[0].name }}.
     {% endif %}
   details:

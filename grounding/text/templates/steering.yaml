@@ -35,7 +35,7 @@ directions:
 used:
   headline: >-
     {% set tried = ("layers " if layers[1:] else "layer ") ~ layers | listed %}
-    {% set pattern_moves = replies.pattern == "yes" and replies.shuffles == "yes" %}
+    {% set pattern_moves = replies.pattern == "yes" and replies.get("shuffles") == "yes" %}
     {% if finding.reply == "yes" %}Yes, the ratings move along the direction that the probe finds.
     {% elif pattern_moves and finding.reply == "no" %}No. The answers draw on these states, but not
     along the probe's direction at {{ tried }}.

@@ -79,7 +79,8 @@ def baseline_scores(runs: Sequence[Run], metric: str) -> dict[str, Interval]:
     at_chance = {*_AT_RANDOM, "best_constant"} if metric == "pair_accuracy" else set(_AT_RANDOM)
     # Where the examples leave out a single label, ruling out the others is enough.
     best = max(scores, key=lambda name: scores[name]["value"] or 0, default=None)
-    is_enough = best == "unused_label" and (scores[best]["low"] or 0) > runs[0].facts["chance"]
+    chance = runs[0].facts["chance"] or 0.0
+    is_enough = best == "unused_label" and (scores[best]["low"] or 0) > chance
     if metric == "top1" and is_enough:
         at_chance.remove("unused_label")
     return {name: score for name, score in scores.items() if score["n"] and name not in at_chance}
