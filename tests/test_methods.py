@@ -9,8 +9,8 @@ import yaml
 
 from grounding import api
 from grounding.report.methods.paragraphs import Methods, methods_of
-from grounding.report.methods.references import citep, references
 from grounding.runs.folder import finished_runs
+from grounding.text.references import citep, references
 from tests.support import OWN, ROOT, needs
 
 RELEASED = ROOT / "tests" / "released" / "6fca5da" / "results"

@@ -1,1 +1,1 @@
-"""What studies share: samples, folds, the probe, the ladder, wordings and the parts of names."""
+"""What studies share: samples, folds, the probe, baselines, wordings and the parts of names."""

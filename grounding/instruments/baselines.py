@@ -1,4 +1,4 @@
-"""The ladder: things cheaper than a model's layers that could explain its score."""
+"""Baselines: things cheaper than a model's layers that could explain its score."""
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -12,7 +12,7 @@ from grounding.instruments.folds import Partition, tie
 from grounding.instruments.names import parts_of
 from grounding.instruments.ridge import Fit
 
-# Each rung's suffix in the metrics, and its name in tables and sentences.
+# Each baseline's suffix in the metrics, and its name in tables and sentences.
 BASELINES = {
     "spelling": "spelling",
     "controls": "the controls",

@@ -67,7 +67,7 @@ class Rows:
                 lacking.append(f"{name!r} in {' '.join(cells.values())[:60]!r}")
         require(
             not lacking,
-            f"A carrier without {NAME} must hold the name as a whole word, in any case. "
+            f"A context sentence without {NAME} must hold the name as a whole word, in any case. "
             f"{len(lacking):,} of the {len(self.names):,} do not: {first_few(lacking, most=3)}. "
             "Mend those rows, or write the name as the sentence has it.",
         )

@@ -23,6 +23,7 @@ from grounding.runs.digests import digest
 from grounding.spaces.domain import Domain
 from grounding.spaces.tails import find_lopsided, transformed
 from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 FREQUENCY = "frequency"
 
@@ -73,11 +74,9 @@ class Controls:
                 f"The control {control} is the same for every concept, so it can explain "
                 "nothing. Take it out of controls.",
             )
-            if lost := [repr(concepts.names[i]) for i in np.flatnonzero(is_missing)]:
-                notes.append(
-                    f"Left out {len(lost):,} of the {len(is_kept):,} rows, for which the control "
-                    f"{control} has no value: {first_few(lost, most=5)}."
-                )
+            if lost := [concepts.names[i] for i in np.flatnonzero(is_missing)]:
+                figures = {"control": control, "names": lost, "total": len(is_kept)}
+                notes.append(note("instruments.control_lacks_values", **figures))
             is_kept &= ~is_missing
         return concepts.at(np.flatnonzero(is_kept)), notes
 
@@ -153,7 +152,7 @@ def _on_a_few_rows(domain: Domain, control: str, column: Floats) -> str:
         return ""
     names = [domain.items[row].label for row in rows]
     found = find_lopsided(control, column[rows, 0], names.__getitem__, False, noun="control")
-    return f"{found.sentence} If such values mark gaps, set domain.missing." if found else ""
+    return note("instruments.lopsided_control", finding=found.sentence) if found else ""
 
 
 def _frequencies(names: Sequence[str], languages: Sequence[str]) -> Floats:

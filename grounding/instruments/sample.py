@@ -15,6 +15,7 @@ from grounding.runs.grouping import group_by
 from grounding.spaces.domain import Domain, Item, World
 from grounding.spaces.grids import GridDomain
 from grounding.spaces.points import PointDomain
+from grounding.text.sentences import code_of
 
 # A table with more axes than this holds vectors, and nobody asks about them one by one.
 MOST_AXES = 32
@@ -122,7 +123,7 @@ class Sample:
 
     def notes(self) -> list[str]:
         """The domain's notes, less the one on answers, of which this study has none."""
-        return [note for note in self.domain.notes() if not note.startswith("An answer that")]
+        return [said for said in self.domain.notes() if code_of(said) != "spaces.penalty"]
 
     def with_constant_axes(self, predictions: Floats) -> Floats:
         """Predictions of `target`, with the axes that it leaves out."""

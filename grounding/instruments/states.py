@@ -12,9 +12,9 @@ from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import represent
 from grounding.runs.grouping import group_by
 from grounding.runs.study import Runtime
-from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
-# What a model gives for the ladder, besides its own states.
+# What a model gives for the baselines, besides its own states.
 RUNG_SOURCES: tuple[Source, ...] = ("untrained", "embeddings")
 
 log = logging.getLogger(__name__)
@@ -43,8 +43,8 @@ def rows_of(concepts: Sample, carriers: Sequence[str]) -> Rows:
     for column in columns_in(carriers):
         require(
             column.casefold() not in axes,
-            f"A carrier names the column {column!r}, which is one of the coordinates, and so "
-            "gives the answer away. Name the others in domain.coordinates.",
+            f"A context sentence names the column {column!r}, which is one of the coordinates, and "
+            "so gives the answer away. Name the others in domain.coordinates.",
         )
     return Rows.of(concepts.names, carriers, concepts.domain.item_columns, concepts.indices)
 
@@ -73,19 +73,13 @@ def read_rows(
     notes = _on_names(rows.names, {rows.names[i]: readings[queries[i]] for i in places})
     partly_unknown = set(states["model"].partly_unknown)
     if names := list(dict.fromkeys(rows.names[i] for i in places if queries[i] in partly_unknown)):
-        notes.append(
-            f"The model's tokenizer has no token for a part of {len(names)} of the names, and "
-            f"reads its unknown token there: {first_few([repr(name) for name in names], most=5)}."
-        )
-    if empty := [repr(rows.names[i]) for i in places if not all(rows.cells[i].values())]:
-        notes.append(
-            f"The carriers name a cell that is empty in {len(empty):,} of the rows, whose "
-            f"sentences have a gap there: {first_few(empty, most=5)}."
-        )
-    for note in notes:
-        log.warning(note)
+        notes.append(note("instruments.partly_unknown_names", names=names))
+    if empty := [rows.names[i] for i in places if not all(rows.cells[i].values())]:
+        notes.append(note("instruments.empty_cells", names=empty))
+    for warning in notes:
+        log.warning(warning)
     if not reads_carriers:
-        notes.append("This model gives one vector for each name, with no carrier sentence.")
+        notes.append(note("instruments.no_context"))
     read = [queries[place] for place in places]
     layers = {str(source): found.layers(read) for source, found in states.items()}
     return RowStates(places, [readings[query] for query in read], layers, notes)
@@ -93,17 +87,11 @@ def read_rows(
 
 def _on_names(names: Sequence[str], readings: Mapping[str, str]) -> list[str]:
     """The names that the model cannot read, and those that it cannot tell apart."""
-    notes, names = [], list(dict.fromkeys(names))
-    if lost := [repr(name) for name in names if name not in readings]:
-        notes.append(
-            f"Left out {len(lost)} of the {len(names)} names, for which the model has no known "
-            f"token or vector: {first_few(lost, most=5)}."
-        )
+    notes, names = list[str](), list(dict.fromkeys(names))
+    if lost := [name for name in names if name not in readings]:
+        notes.append(note("instruments.unread_names", names=lost, total=len(names)))
     alike = [same for same in group_by(readings, readings.__getitem__).values() if len(same) > 1]
     if alike:
         sets = [" = ".join(map(repr, same[:3])) for same in alike]
-        notes.append(
-            f"The model reads {sum(map(len, alike))} names as the same tokens as another name: "
-            f"{first_few(sets, most=5)}. It cannot tell them apart, so they are held out together."
-        )
+        notes.append(note("instruments.names_read_alike", count=sum(map(len, alike)), sets=sets))
     return notes

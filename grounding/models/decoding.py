@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 
 from grounding.errors import require
 from grounding.runs.options import Option, added
+from grounding.text.sentences import note
 
 
 class SamplingParams(NamedTuple):
@@ -17,16 +18,22 @@ class SamplingParams(NamedTuple):
     temperature: float = 1.0
     beam_width: int | None = None
 
-    def too_long(self, sizes: Mapping[str, int]) -> list[str]:
+    def too_long(self, sizes: Mapping[str, int], is_estimate: bool = False) -> list[str]:
         """A warning about the labels whose size in tokens no answer can reach."""
         over = [label for label, size in sizes.items() if size > self.max_tokens]
         if not over:
             return []
         longest = max(over, key=sizes.__getitem__)
         return [
-            f"Labels longer than an answer's {self.max_tokens} tokens cannot be given in full: "
-            f"{len(over)} of {len(sizes)}. The longest, {longest!r}, needs "
-            f"decoding.max_tokens={sizes[longest]}."
+            note(
+                "models.long_labels",
+                max_tokens=self.max_tokens,
+                count=len(over),
+                total=len(sizes),
+                longest=longest,
+                needed=sizes[longest],
+                is_estimate=is_estimate,
+            )
         ]
 
 

@@ -16,7 +16,7 @@ from grounding.runs.options import Option, Record, hashed_settings
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
 
-NAME = "{name}"  # Where the name goes in a carrier sentence.
+NAME = "{name}"  # Where the name goes in a context sentence.
 
 Pooling = Literal["mean", "last"]
 Source = Literal["model", "embeddings", "untrained"]
@@ -231,7 +231,7 @@ class LanguageModel(Option):
     it comes. The other methods have safe defaults.
     """
 
-    # What `represent` can give. The others are rungs of the geometry study's ladder.
+    # What `represent` can give. The others are baselines of the geometry study.
     state_sources: ClassVar[tuple[Source, ...]] = ("model",)
 
     def generate(self, request: Request) -> Iterator[Batch]:

@@ -12,7 +12,8 @@ from grounding.spaces.domain import Array
 from grounding.spaces.files.judgements import Judgements
 from grounding.spaces.files.loaded import Problems
 from grounding.spaces.files.sheet import Unreadable
-from grounding.spaces.tails import TRANSFORMED, Lopsided, Transform, find_lopsided, transformed
+from grounding.spaces.tails import Lopsided, Transform, find_lopsided, transformed
+from grounding.text.sentences import note, say
 
 ValueKind = Literal["similarities", "distances"]
 
@@ -58,29 +59,23 @@ def as_dissimilarities(
     if kind == "distances" and evident == "similarities":
         raise Unreadable(f"its values cannot be distances, since {reason}. Check domain.values.")
     if kind is None:
-        notes.append(f"The values are taken as {evident}, since {reason}; domain.values decides.")
+        notes.append(note("spaces.kind_of_values", kind=evident, reason=reason))
     are_similarities, top = (kind or evident) == "similarities", float(read.values.max())
     if transform:
         means = _transformed(read.names, means, transform)
         top = float(np.nanmax(means))
         means = top - means if are_similarities else means - np.nanmin(means)
-        notes.append(
-            f"The pairs' values are replaced by {TRANSFORMED[transform]}, "
-            "and a dissimilarity is measured from that of the closest pair."
-        )
+        notes.append(note("spaces.transformed_pairs", transform=transform))
     elif are_similarities:
         means = top - means
-        notes.append(f"A dissimilarity is {top:g}, the highest value, minus the similarity.")
+        notes.append(note("spaces.from_similarities", highest=top))
     elif np.nanmin(means) < 0:
-        notes.append(
-            f"Some distances are below 0, as cross-validated ones can be. For the points, "
-            f"{-np.nanmin(means):g} is added to all."
-        )
+        notes.append(note("spaces.negative_distances", added=-np.nanmin(means)))
     np.fill_diagonal(means, 0)
     if missing := np.isnan(means).sum() // 2:
-        notes.append(f"{missing:,} of the {size * (size - 1) // 2:,} pairs have no value.")
+        notes.append(note("spaces.unrated_pairs", missing=missing, total=size * (size - 1) // 2))
     if read.raters is None and counts.max() > 1:
-        notes.append("A pair with several values takes their mean. Set domain.rater for a ceiling.")
+        notes.append(note("spaces.repeated_pairs"))
     order = sorted(range(size), key=read.names.__getitem__)
     values = _rounded(means[np.ix_(order, order)])
     lopsided = [] if transform else _lopsided(read, are_similarities)
@@ -123,28 +118,27 @@ def _reconcile_halves(sums: Array, counts: Array) -> list[str]:
     for half, values in zip(halves, (upper, lower), strict=True):
         if len(values) == len(sums) * (len(sums) - 1) // 2 and not values.any():
             counts[half] = 0
-            return ["One triangle holds only zeros, and is taken as empty."]
+            return [note("spaces.triangle_of_zeros")]
     can_tell = len(upper) >= 10 and np.ptp(upper) and np.ptp(lower)
     if can_tell and (agreement := np.corrcoef(upper, lower)[0, 1]) < 0.3:
         raise Unreadable(
             f"its two triangles seem to hold different things (r = {agreement:.2f}). "
             "Empty one of them, or fill it with their means."
         )
-    gap = np.abs(upper - lower).max()
-    return [f"The two orders of a pair differ by up to {gap:.3g}, and their mean is used."]
+    return [note("spaces.unequal_orders", gap=np.abs(upper - lower).max())]
 
 
 def _evident_kind(means: Array, diagonal: Array, heading: str) -> tuple[ValueKind | None, str]:
     """What the file itself shows its values to be, and how."""
     if re.search("dissimilar|distance", heading, re.IGNORECASE):
-        return "distances", f"their heading is {heading!r}"
+        return "distances", say("spaces.evidence.heading", heading=heading)
     if re.search("similar", heading, re.IGNORECASE):
-        return "similarities", f"their heading is {heading!r}"
+        return "similarities", say("spaces.evidence.heading", heading=heading)
     if (diagonal >= np.nanmax(means, axis=1)).all():
-        return "similarities", "the diagonal holds the highest"
+        return "similarities", say("spaces.evidence.highest_diagonal")
     # Zeros alone do not tell, since many files of similarities have them on the diagonal too.
     if (diagonal == 0).all() and _are_like_distances(means[:_NAMES_CHECKED, :_NAMES_CHECKED]):
-        return "distances", "the diagonal is zero and a detour is seldom shorter"
+        return "distances", say("spaces.evidence.triangle_inequality")
     return None, ""
 
 

@@ -26,7 +26,8 @@ from grounding.spaces.files.sheet import BadRowsSetting, Sheet, TableFile
 from grounding.spaces.files.values import Decimal, Separator
 from grounding.spaces.item_columns import ItemColumns
 from grounding.spaces.points import PointDomain
-from grounding.spaces.tails import TRANSFORMED, Lopsided, Transform, transformed
+from grounding.spaces.tails import Lopsided, Transform, transformed
+from grounding.text.sentences import note, say
 
 T = TypeVar("T")
 
@@ -123,12 +124,12 @@ class FileDomain(PointDomain):
         return self._contents.problems.named
 
     def notes(self) -> list[str]:
-        penalty = f"{self.out_of_domain_distance:g} {self.unit}".strip()
         return [
             *self._contents.notes,
             *self._contents.problems.notes(),
             *super().notes(),
-            f"An answer that is no label counts as a distance of {penalty}.",
+            *filter(None, [self.doubt_on_points]),
+            note("spaces.penalty", distance=self.out_of_domain_distance, unit=self.unit),
         ]
 
 
@@ -151,7 +152,7 @@ class Measured(FileDomain):
             f"domain.missing is {self.missing}. Give numbers, such as [-999]. "
             "For empty cells and NA, set domain.bad_rows=skip.",
         )
-        require(self.transform in (None, *TRANSFORMED), "domain.transform must be log or rank.")
+        require(self.transform in (None, "log", "rank"), "domain.transform must be log or rank.")
 
     @property
     def missing_codes(self) -> tuple[float, ...]:
@@ -169,12 +170,12 @@ class Measured(FileDomain):
         names, before = [row.name for row in table.rows], np.array([r.point for r in table.rows])
         after = np.transpose([transformed(x, self.transform, names.__getitem__) for x in before.T])
         errors = np.array([row.error_variances for row in table.rows])
-        notes = [*table.notes, f"The values are replaced by {TRANSFORMED[self.transform]}."]
+        notes = [*table.notes, note("spaces.transformed", transform=self.transform)]
         if errors.size and self.transform == "log":
             errors /= np.square(before * math.log(10))  # The delta method.
         elif errors.size:
             errors = errors[:, :0]
-            notes.append("The errors of ranks are not known, so there is no noise ceiling.")
+            notes.append(note("spaces.no_ceiling_for_ranks"))
         rows = [
             row._replace(point=tuple(point), error_variances=tuple(error))
             for row, point, error in zip(table.rows, after.tolist(), errors.tolist(), strict=True)
@@ -267,5 +268,6 @@ class PublishedDomain(Pinned, FileDomain):
         if notes or self.encoding:
             into.notes += [*notes, *table.notes]
         for problem, faults in table.problems.named.items():
-            into.problems.named[f"{problem}, from {path.name}"] = faults
+            in_file = say("files.problems.from_file", problem=problem, file=path.name)
+            into.problems.named[in_file] = faults
         return rows

@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 from grounding.errors import Refused, require
 from grounding.runs.ids import hashed_as
 from grounding.spaces.domain import Domain, Item, Rotation, World
+from grounding.text.sentences import note
 
 # Rightwards and upwards, each -1, 0 or 1.
 Direction = tuple[int, int]
@@ -190,7 +191,4 @@ class Spatial(GridDomain):
         if self.pairs:
             return []
         ceiling = len({item.unit for item in self.items}) / len(self.items)
-        return [
-            f"A grid can have several true labels, so a perfect observer's Top-1 is {ceiling:.2f}. "
-            "any_valid accepts each of them."
-        ]
+        return [note("spaces.several_labels", ceiling=ceiling)]

@@ -24,14 +24,14 @@ from grounding.spaces.files.square import has_no_names, is_square, read_square
 from grounding.spaces.from_file import UserFile
 from grounding.spaces.scaling import count_parts, held_out_agreement, scale, stress
 from grounding.spaces.tails import Lopsided
-from grounding.text.lists import counted, first_few
+from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 _GOOD_STRESS = 0.05
 _POOR_STRESS = 0.2
 _MOST_LOOSE = 0.1  # The share of names that may have too few pairs to fix their points.
 _LEAST_AGREEMENT = 0.7
 
-_UNFIXED = "The rated pairs do not fix the scaled points"
 _NEEDS_NAMES = (
     "it is a square of numbers with no names. Give them in domain.labels, in the order of its "
     "rows. If its first row and column are names, set domain.header=true."
@@ -100,25 +100,15 @@ class Matrix(UserFile):
         if not np.isnan(values).any():
             return ""
         if self._parts > 1:
-            return f"{_UNFIXED}: the names fall into {self._parts:,} sets that no pair joins."
+            return note("spaces.unjoined_sets", sets=self._parts)
         dimensions = len(self.axes)
         partners = (~np.isnan(values)).sum(axis=1) - 1
         # A point in d dimensions is fixed by its distances to d + 1 others.
         if (loose := (partners <= dimensions).sum()) > _MOST_LOOSE * len(values):
-            return (
-                f"{_UNFIXED}: {loose:,} of the {len(values):,} names are in fewer than "
-                f"{dimensions + 1} pairs."
-            )
+            return note("spaces.loose_names", loose=loose, total=len(values), needed=dimensions + 1)
         if (agreement := held_out_agreement(values, dimensions)) < _LEAST_AGREEMENT:
-            return (
-                f"{_UNFIXED}: these predict held-out pairs with Spearman's ρ = {agreement:.2f}, "
-                f"where {_LEAST_AGREEMENT} is needed."
-            )
+            return note("spaces.poor_prediction", agreement=agreement, needed=_LEAST_AGREEMENT)
         return ""
-
-    def notes(self) -> list[str]:
-        *notes, on_answers = super().notes()
-        return list(filter(None, [*notes, self.doubt_on_points, on_answers]))
 
     def write(self, world: World) -> str:
         if self._parts > 1:
@@ -152,9 +142,9 @@ class Matrix(UserFile):
         file = replace(self._file, max_columns=MAX_NAMES + 1)
         with refusing(file.path):
             sheet, read = self._read_judgements(file)
-            notes = [f"Read {file.path.name}: {read.account}", *sheet.notes]
+            notes = [read.account, *sheet.notes]
             if comments := [row.number for row in sheet.comments]:
-                notes.append(f"Comments: {sheet.noun} {first_few(comments)}.")
+                notes.append(note("files.comments", noun=sheet.noun, numbers=comments))
             notes += sheet.encoding_notes(read.names)
             names, label_notes = name_stimuli(read.names, self.labels, file)
             usable = _usable_names(names, read, sheet)
@@ -189,7 +179,7 @@ class Matrix(UserFile):
                     break
             notes.append(_describe_fit(values, points))
         if (reliability := self._judged.reliability) is not None:
-            notes.append(f"The split-half reliability of the raters' means is {reliability:.2f}.")
+            notes.append(note("spaces.reliability", reliability=reliability))
         rows = [Concept(n, tuple(point)) for n, point in zip(names, points.tolist(), strict=True)]
         axes = tuple(str(i + 1) for i in range(points.shape[1]))
         return ConceptTable(axes, rows, notes, self._judged.problems)
@@ -215,11 +205,10 @@ def _usable_names(cells: Sequence[str], read: Judgements, sheet: Sheet) -> dict[
 def _describe_fit(values: Array, points: Array) -> str:
     pairs = np.triu(~np.isnan(values), 1)
     fit = stress(values, points)
-    agreement = spearman(values[pairs], straight_distances(points)[pairs]) or 0
-    dimensions = counted(points.shape[1], "dimension")
-    advice = " That is a poor fit: raise domain.dimensions." if fit > _POOR_STRESS else ""
-    return (
-        f"The points come from multidimensional scaling in {dimensions}. "
-        f"Its stress is {fit:.3f}, where 0 is a perfect fit, "
-        f"and their distances follow the file's with Spearman's ρ = {agreement:.2f}.{advice}"
+    return note(
+        "spaces.scaling",
+        dimensions=points.shape[1],
+        stress=fit,
+        agreement=spearman(values[pairs], straight_distances(points)[pairs]) or 0,
+        is_poor=fit > _POOR_STRESS,
     )

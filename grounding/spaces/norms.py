@@ -13,11 +13,11 @@ from grounding.errors import require
 from grounding.spaces.files.columns import as_list
 from grounding.spaces.files.finding import Download
 from grounding.spaces.files.headed import Entry
-from grounding.spaces.files.loaded import MARKED_MISSING, Concept, ConceptTable
+from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.files.sheet import BadRow
 from grounding.spaces.from_file import Measured, PublishedDomain
 from grounding.spaces.item_columns import ItemColumns
-from grounding.text.lists import first_few
+from grounding.text.sentences import credit_of, note, say
 
 _THINGS = (
     "https://raw.githubusercontent.com/ViCCo-Group/THINGS-data/"
@@ -62,7 +62,7 @@ class _RatedDomain(PublishedDomain, Measured):
             if codes.isdisjoint(row.point):
                 kept.append(row)
             else:
-                table.problems.add(MARKED_MISSING, row.name)
+                table.problems.add(say("files.problems.marked_missing"), row.name)
         require(len(kept) >= 3, f"The domain has {len(kept)} concepts, and needs 3 or more.")
         return self._transformed(replace(table, rows=kept))
 
@@ -117,11 +117,12 @@ class Norms(_RatedDomain):
         table = ConceptTable(scales)
         words = list(filter(None, self._rows(self.download, columns, read, table)))
         senses = sum("(" in word.name for word in words)
-        credit = (
-            f"The data is {len(words):,} words, {senses:,} of them with a sense in brackets, as "
-            "the raters of the Glasgow Norms (Scott et al., 2019) judged them "
-            f"({', '.join(scales)}). The file is a third party's copy, which states no licence. "
-            "The article is CC BY."
+        credit = note(
+            "spaces.norms",
+            count=len(words),
+            senses=senses,
+            scales=scales,
+            credit=credit_of("Norms"),
         )
         return replace(table, rows=words, notes=[credit, *table.notes])
 
@@ -171,14 +172,13 @@ class Objects(_RatedDomain):
                 objects.append(_concept(name, [ratings[scale] for scale in scales]))
             else:
                 unmatched.append(name)
-        credit = (
-            f"The data is {len(objects):,} objects of THINGS, as the raters of THINGSplus judged "
-            f"them ({', '.join(scales)}). It is CC0. A word for several objects carries its sense."
+        credit = note(
+            "spaces.objects", count=len(objects), scales=scales, credit=credit_of("Objects")
         )
         if unmatched:
-            notes.append(f"Left out, since the two files disagree on them: {first_few(unmatched)}.")
+            notes.append(note("spaces.unmatched_objects", names=unmatched))
         if others and "size" in scales:
-            notes.append("Size has a far wider range than the other scales, so it rules distances.")
+            notes.append(note("spaces.size_rules_distances"))
         return replace(table, rows=objects, notes=[credit, *notes])
 
     def _other_properties(self, scales: Sequence[str], into: ConceptTable) -> dict[str, _ByScale]:
@@ -229,10 +229,8 @@ class Sensorimotor(_RatedDomain):
 
         table = ConceptTable(scales)
         words = self._rows(self.download, dict.fromkeys(["english", *headings], ()), read, table)
-        credit = (
-            f"The data is {len(words):,} concepts, as the raters of the Lancaster Sensorimotor "
-            f"Norms (Lynott et al., 2020) judged them ({', '.join(scales)}). They are NoRaRe's "
-            "selection, under CC BY-NC 4.0, which gives no SD and so no noise ceiling."
+        credit = note(
+            "spaces.sensorimotor", count=len(words), scales=scales, credit=credit_of("Sensorimotor")
         )
         return replace(table, rows=words, notes=[credit, *table.notes])
 

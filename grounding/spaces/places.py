@@ -9,16 +9,9 @@ from grounding.spaces.files.headed import Entry
 from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.from_file import PublishedDomain
 from grounding.spaces.geometries import Sphere
+from grounding.text.sentences import credit_of, note
 
 _COLUMNS = ("name", "country", "latitude", "longitude", "page_views", "entity_type")
-_CREDIT = (
-    "The places are those of Gurnee and Tegmark (2023), who took them from DBpedia. "
-    "Treat them as CC BY-SA."
-)
-_GROUPS = (
-    "A place's group is its country as DBpedia gives it, "
-    "so England and the United Kingdom are two groups."
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +50,13 @@ class Places(PublishedDomain):
             kept.sort(key=lambda row: (-row[1], row[0].name))
         places = [place for place, _ in kept[: self.most_viewed]]
         commas = sum("," in place.name for place in places)
-        count = (
-            f"The data is {len(places):,} of {len(rows):,} places. "
-            f"{commas:,} of their names hold a comma, which often comes before the place's region."
-        )
-        return replace(table, rows=places, notes=[count, _CREDIT, _GROUPS, *table.notes])
+        credit = credit_of("Places")
+        notes = [
+            note("spaces.places", count=len(places), total=len(rows), commas=commas),
+            note("spaces.places_credit", credit=credit),
+            note("spaces.places_groups", credit=credit),
+        ]
+        return replace(table, rows=places, notes=[*notes, *table.notes])
 
     def _if_wanted(self, entry: Entry) -> tuple[Concept, float] | None:
         """The place, and its page views if they matter."""

@@ -15,6 +15,7 @@ from grounding.errors import Refused, require
 from grounding.spaces.domain import Array, Domain, Indices, Item, Rotation, World
 from grounding.spaces.geometries import RIGHT_ANGLES, Curved, Geometry
 from grounding.spaces.tails import Lopsided, find_lopsided
+from grounding.text.sentences import note
 
 _RGB_DIAGONAL = math.hypot(255, 255, 255)
 _MOST_AXES_NOTED = 5
@@ -123,7 +124,7 @@ class PointDomain(Domain):
     def notes(self) -> list[str]:
         notes = [lopsided.sentence for lopsided in self.lopsided_axes[:_MOST_AXES_NOTED]]
         if others := [lopsided.axis for lopsided in self.lopsided_axes[_MOST_AXES_NOTED:]]:
-            notes.append(f"A few rows would also decide a fit of: {', '.join(others)}.")
+            notes.append(note("spaces.more_lopsided_axes", axes=others))
         return notes
 
     def inversion(self) -> Rotation:

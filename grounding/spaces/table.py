@@ -19,7 +19,7 @@ from grounding.spaces.files.sheet import Unreadable
 from grounding.spaces.files.square import names_its_rows_again
 from grounding.spaces.from_file import UserFile
 from grounding.spaces.geometries import Circle, Geometry, Sphere
-from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 _IS_A_MATRIX = (
     "it has a column for each of its rows, as a matrix of distances or similarities has. "
@@ -68,13 +68,9 @@ class Table(ColumnSettings, UserFile):
             read = read_points(sheet, layout, self._geometry.misfit)
             if not are_chosen and _is_symmetric([row.point for row in read.rows]):
                 raise Unreadable(_IS_A_MATRIX)
-        notes = [f"Read {file.path.name}: {read.notes[0]}", *self._geometry_notes(layout, read)]
+        notes = [*read.notes, *self._geometry_notes(layout, read)]
         if not are_chosen and (spreads := spreads_and_counts(layout.coordinates)):
-            notes.append(
-                f"Taken as coordinates, though headed as a spread or a count: "
-                f"{first_few(spreads)}. "
-                "To leave them out, set domain.coordinates."
-            )
+            notes.append(note("files.spreads_as_coordinates", columns=list(map(str, spreads))))
         axes = ("latitude", "longitude") if is_sphere else read.axes
         return self._transformed(replace(read, axes=axes, notes=notes))
 
@@ -82,22 +78,13 @@ class Table(ColumnSettings, UserFile):
         """Where the numbers suggest another geometry than the one that is set."""
         is_named = latitude_and_longitude(layout.coordinates)
         if self.geometry == "euclidean" and is_named:
-            return [
-                "Latitude and longitude are taken as a flat map, on which 179° and −179° are far "
-                "apart. Set domain.geometry=sphere for great circles in km."
-            ]
+            return [note("spaces.flat_map")]
         if self.geometry == "sphere" and not is_named and len(read.rows[0].point) == 2:
             name, (latitude, longitude), *_ = read.rows[0]
-            return [
-                f"No headings name the axes, so check their order: {name!r} is read at latitude "
-                f"{latitude:g} and longitude {longitude:g}."
-            ]
+            return [note("spaces.unnamed_axes", name=name, latitude=latitude, longitude=longitude)]
         firsts = [row.point[0] for row in read.rows]
         if self.geometry == "circle" and max(firsts) - min(firsts) < self.period / 2:
-            return [
-                f"The points span less than half of a turn of {self.period:g}. "
-                "If they are not degrees, set domain.period, such as 24 for hours."
-            ]
+            return [note("spaces.narrow_arc", period=self.period)]
         return []
 
     def bounds(self) -> tuple[World, World] | None:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from grounding.errors import require
+from grounding.text.sentences import note
 
 Transform = Literal["log", "rank"]
-TRANSFORMED = {"log": "their logarithms to base 10", "rank": "their ranks, from 1 for the lowest"}
 
 _FALSE_ALARMS = 0.001  # How often normal values may have an outlier, by Grubbs's test.
 _TAIL = 0.05  # So large a share of normal values holds 28% of their variance.
@@ -45,29 +45,25 @@ def find_lopsided(
     if not squares.any():
         return None
     shares, farthest = squares / squares.sum(), int(squares.argmax())
-    value, name = f"{values[farthest]:.15g}", name_at(farthest)
-    subject = f"the {noun} {axis!r}" if axis else "the pairs' values"
-    transform = "domain.transform=log or rank" if values.min() > 0 else "domain.transform=rank"
+    transforms = ["log", "rank"] if values.min() > 0 else ["rank"]
+    name = name_at(farthest)
+    figures = {
+        "axis": axis,
+        "noun": noun,
+        "name": name,
+        "value": float(values[farthest]),
+        "transforms": transforms if can_be_mended else [],
+    }
     alike = values == values[farthest]  # A code for a missing value often stands in several rows.
     if shares[alike].sum() > 0.5 and _stands_apart(values[farthest], values[~alike], alike.sum()):
-        holders = repr(name) if alike.sum() == 1 else f"{name!r} and {alike.sum() - 1:,} more"
-        sentence = (
-            f"The value {value}, of {holders}, holds {shares[alike].sum():.0%} of the variance "
-            f"of {subject}, so it would decide a fit."
-        )
-        remedy = f"If it marks a gap, set domain.missing=[{value}]. If it is real, set {transform}."
-        return Lopsided(axis, name, f"{sentence} {remedy}" if can_be_mended else sentence)
+        others, share = alike.sum() - 1, shares[alike].sum()
+        return Lopsided(axis, name, note("spaces.outlier", others=others, share=share, **figures))
     count = max(2, math.ceil(_TAIL * len(values)))
     held = np.sort(shares)[-count:].sum()
     if len(values) < _FEWEST_FOR_A_TAIL or held <= _HEAVY:
         return None
-    sentence = (
-        f"{count:,} of the {len(values):,} values hold {held:.0%} of the variance of {subject}, "
-        f"so this heavy tail would decide a fit. "
-        f"The farthest is {values[farthest]:g}, of {name!r}."
-    )
-    remedy = f"Set {transform}, or domain.missing if such values mark gaps."
-    return Lopsided(axis, None, f"{sentence} {remedy}" if can_be_mended else sentence)
+    sentence = note("spaces.heavy_tail", count=count, total=len(values), share=held, **figures)
+    return Lopsided(axis, None, sentence)
 
 
 def _stands_apart(value: float, others: NDArray[np.float64], uses: int) -> bool:

@@ -14,8 +14,9 @@ from grounding.runs.digests import digest
 from grounding.spaces.files.checks import tidy
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import Loaded
+from grounding.spaces.files.loaded import DataSize, Loaded
 from grounding.spaces.files.sheet import BadRow, TableFile
+from grounding.text.sentences import note
 
 GRID_SIDE = 7
 # The row and column of every cell but the landmark's.
@@ -82,8 +83,9 @@ def _scaled(ratings: _Ratings, path: Path, *notes: str) -> Loaded[Templates]:
         lacking = [cell for cell in CELLS if cell not in rated]
         require(not lacking, f"{path} has no rating for {name} at the row and col {lacking[:3]}.")
     scores = {name: [(ratings[name][c] - 1) / 8 for c in CELLS] for name in sorted(ratings)}
-    origin = f"The data is {len(scores)} templates from {path.name}."
-    return Loaded(scores, digest(scores), [origin, *notes])
+    size = DataSize(count=len(scores), units="templates")
+    origin = note("datasets.size", origin=path.name, **size)
+    return Loaded(scores, digest(scores), [origin, *notes], size=size)
 
 
 class _ArraysOnly(pickle.Unpickler):

@@ -22,7 +22,7 @@ from grounding.spaces.files.sheet import (
     used_width,
 )
 from grounding.spaces.item_columns import ItemColumns
-from grounding.text.lists import counted, first_few
+from grounding.text.sentences import note
 
 _MOST_TITLES = 5
 
@@ -76,9 +76,9 @@ def read_unrated(path: str | Path, like: Domain | None = None) -> Unrated:
             except BadRow as fault:
                 sheet.add_fault(row.number, fault)
         problems = sheet.settle_faults(len(names), 1)
-    notes = [f"Read {path.name}: {counted(len(names), 'name')} with no values, from {label}."]
+    notes = [note("files.unrated", file=path.name, names=len(names), label=str(label))]
     if passed := [row.number for row in (*sheet.rows[:start], *sheet.comments)]:
-        notes.append(f"Passed over as a header or a comment: {sheet.noun} {first_few(passed)}.")
+        notes.append(note("files.header_or_comment", noun=sheet.noun, numbers=passed))
     notes += [*sheet.notes, *sheet.encoding_notes(names), *problems.notes()]
     titles = [column.title for column in columns]
     return Unrated(names, ItemColumns(titles, names, kept, path.name, number_reader(sheet)), notes)

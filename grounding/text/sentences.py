@@ -13,6 +13,7 @@ import yaml
 
 from grounding.text import lists, numbers
 from grounding.text.escaping import one_line
+from grounding.text.references import references
 
 TEMPLATES = resources.files(__package__) / "templates"
 
@@ -27,15 +28,22 @@ FILTERS: Mapping[str, Callable[..., object]] = {
     "thousands": "{:,}".format,
     "percent": lambda share, digits=0: f"{share:.{digits}%}",
     "short": lambda number, digits=6: f"{number:.{digits}g}",
+    "fixed": lambda number, digits: f"{number:.{digits}f}",
+    "citet": lambda key: references()[key].cited("citet"),
+    "citep": lambda key: references()[key].cited("citep"),
     "quoted": lambda text: f"“{one_line(text)}”",
     "literal": repr,
 }
 
 
 class Note(str):
-    """A note on a run. It is its own sentence, and code tells it from others by its `code`."""
+    """A note on a run. It is its own sentence, and code tells it from others by its `code`.
+
+    Once it has been stored, only the sentence is left.
+    """
 
     code: str
+    figures: Mapping[str, Any]
 
 
 def say(sentence_id: str, /, **figures: Any) -> str:
@@ -47,13 +55,18 @@ def say(sentence_id: str, /, **figures: Any) -> str:
 def note(code: str, /, **figures: Any) -> Note:
     """The same as a note."""
     said = Note(say(code, **figures))
-    said.code = code
+    said.code, said.figures = code, figures
     return said
 
 
 def code_of(said: str) -> str:
     """A note's code. One that a user's own class wrote has none."""
     return said.code if isinstance(said, Note) else ""
+
+
+def credit_of(data_set: str) -> Mapping[str, str]:
+    """What `credits.yaml` holds for the class of this name, which may be nothing."""
+    return entry(f"credits.{data_set}") or {}
 
 
 def entry(entry_id: str) -> Any:

@@ -24,6 +24,7 @@ from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record, hashed_settings
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
+from grounding.text.sentences import note
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -116,17 +117,15 @@ class Api(ApiSettings, LanguageModel):
         if request.operation != "generate":
             return []
         used = ("temperature", "top_p") if request.sampling.top_p else ("temperature",)
-        notes = [
-            f"{field} is not sent, so the server samples with its own, whatever decoding says."
-            for field in used
-            if field in self.omit
+        notes: list[str] = [
+            note("models.not_sent", field=field) for field in used if field in self.omit
         ]
         try:
             sizes = _estimate_tokens([f" {label}" for label in request.labels])
         except GroundingError:
             return notes  # A local server must still work where the hub cannot be reached.
-        too_long = request.sampling.too_long(dict(zip(request.labels, sizes, strict=True)))
-        return notes + [f"{note} (As GPT-2 counts tokens.)" for note in too_long]
+        by_label = dict(zip(request.labels, sizes, strict=True))
+        return notes + request.sampling.too_long(by_label, is_estimate=True)
 
     def load(self, device: str) -> dict[str, Any]:
         require(

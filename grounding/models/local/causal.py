@@ -33,6 +33,7 @@ from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
+from grounding.text.sentences import note
 
 if TYPE_CHECKING:
     from grounding.models.local.causal_runner import CausalRunner
@@ -121,7 +122,7 @@ class Causal(Pretrained):
     def warnings(self, request: Request) -> list[str]:
         notes = misreadings(self, request)
         if request.thinking or request.suffix.endswith(CLOSE_THOUGHT):
-            notes += [f"Its reasoning is closed at model.thinking_tokens={self.thinking_tokens}."]
+            notes += [note("models.reasoning_closed", tokens=self.thinking_tokens)]
         if request.operation != "generate":
             return notes
         spelt = [self._lead(request) + label for label in request.labels]

@@ -7,6 +7,7 @@ from grounding.models.interface import Request
 from grounding.models.local.pretrained import Pretrained
 from grounding.models.local.tokens import Tokens, tokenise, unknown_token
 from grounding.runs.grouping import group_by
+from grounding.text.sentences import note
 
 
 def check_predicts_text(model: Pretrained, request: Request) -> None:
@@ -100,18 +101,15 @@ def check_answers_differ(model: Pretrained, answers: Mapping[str, Tokens]) -> No
 
 def misreadings(model: Pretrained, request: Request) -> list[str]:
     """Warnings about what the model cannot read as it was written."""
-    tokenizer, notes = model.tokenizer, []
+    tokenizer, notes = model.tokenizer, list[str]()
     text = request.prefix + request.queries[0] + " ".join(request.labels)
     if unknown_token(tokenizer) is not None:
         characters = sorted(set(text))
         spelt = zip(characters, tokenise(tokenizer, characters, False, {}), strict=True)
         if lost := "".join(c for c, tokens in spelt if tokenizer.unk_token_id in tokens):
-            notes.append(f"Its tokenizer has no token for these characters: {lost[:40]}")
+            notes.append(note("models.unknown_characters", characters=lost[:40]))
     if model.architecture.is_encoder_decoder and not model.window:
         length = len(tokenizer.encode(request.prefix + request.queries[0]))
         if length > (usual := tokenizer.model_max_length):
-            notes.append(
-                f"An input has {length} tokens. The model reads them all, but its tokenizer says "
-                f"that it was made for {usual}. Fewer domain.shots would stay within that."
-            )
+            notes.append(note("models.long_input", length=length, usual=usual))
     return notes

@@ -12,6 +12,7 @@ from grounding.models.local.tokens import TokenCount, Tokens, tokenise
 from grounding.runs.ids import hashed_as
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
+from grounding.text.sentences import note
 
 if TYPE_CHECKING:
     from transformers import PreTrainedModel
@@ -82,17 +83,11 @@ class Masked(Pretrained):
     def warnings(self, request: Request) -> list[str]:
         spelt = self.tokenizer([f" {label}" for label in request.labels], add_special_tokens=False)
         single = sum(len(pieces) == 1 for pieces in spelt["input_ids"])
-        notes = []
+        notes: list[str] = []
         if single < len(request.labels):
-            notes.append(
-                f"One mask can spell only {single} of the {len(request.labels)} labels, which caps "
-                f"the exact match at about {single / len(request.labels):.2f}."
-            )
+            notes.append(note("models.one_mask", count=single, total=len(request.labels)))
         if not self.after_mask and self.setting != "fine-tuned":
-            notes.append(
-                "As in the paper, nothing follows the mask, so the model tends to fill in "
-                "punctuation. model.after_mask=. asks for a word."
-            )
+            notes.append(note("models.nothing_after_mask"))
         return notes
 
     def estimate(self, requests: Sequence[Request], runtime: Runtime) -> Work:

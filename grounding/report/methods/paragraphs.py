@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grounding.report.methods import sources
-from grounding.report.methods.references import CITATION, Reference, citep, references
 from grounding.report.methods.setups import Setup, Setups, each, where
 from grounding.runs.files import write_atomically
 from grounding.runs.folder import Run
@@ -14,6 +13,7 @@ from grounding.runs.ids import shipped_class
 from grounding.runs.settings import distinct
 from grounding.text.escaping import escape_latex, escape_markdown
 from grounding.text.lists import counted, listed
+from grounding.text.references import CITATION, Reference, citep, references
 
 
 @dataclass(frozen=True)

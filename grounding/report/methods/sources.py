@@ -1,11 +1,11 @@
 """Words and citations for what any study may use: a model, a concept space and a data set."""
 
-from grounding.report.methods.references import citep, citet, references
 from grounding.report.methods.setups import Setup, Setups
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import shipped_class
 from grounding.runs.options import Record
 from grounding.text.lists import listed
+from grounding.text.references import citep, citet, references
 
 # What was rated in each published data set, its name, and its paper.
 _RATINGS = {

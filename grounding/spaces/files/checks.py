@@ -32,7 +32,7 @@ class Names:
     """Takes names one by one, so long as answers can tell them apart.
 
     Attributes:
-        repeats: A description of each name that came again, spelt the same.
+        repeats: A description of each name that came again, with the same spelling.
     """
 
     repeats: list[str] = field(default_factory=list)

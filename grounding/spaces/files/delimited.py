@@ -15,7 +15,7 @@ from grounding.spaces.files.sheet import (
     is_hashtag,
 )
 from grounding.spaces.files.values import is_value
-from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 SPLIT_AT_SPACES = "text split at spaces"  # The `form` of such a sheet.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
@@ -147,7 +147,7 @@ def _split(
             )
         if any(cells) and not (separator == "bar" and set(line) <= set("|-: ")):
             rows.append(Row(start + 1, cells))
-    notes = [f"Quotation marks make one row of lines {first_few(joined)}."] if joined else []
+    notes = [note("files.joined_lines", lines=joined)] if joined else []
     return _Split(rows, comments, notes)
 
 

@@ -13,6 +13,7 @@ import platformdirs
 from grounding.errors import GroundingError, first_line, require
 from grounding.runs.options import Option, added
 from grounding.spaces.files.sheet import BadRowsSetting, TableFile
+from grounding.text.sentences import note
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +94,7 @@ class Pinned(StoredTable):
         if found and hashlib.sha256(found.read_bytes()).hexdigest() == download.sha256:
             return found, []
         if found and found != cached:
-            return found, [f"The data is {found.name}, whose SHA-256 is not the published file's."]
+            return found, [note("files.not_as_published", file=found.name)]
         self._fetch(download, cached)
         return cached, []
 

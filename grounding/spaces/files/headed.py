@@ -15,6 +15,7 @@ from grounding.spaces.files.reader import read_sheet
 from grounding.spaces.files.sheet import BadRow, Row, Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import SPREADSHEET_ERRORS, proven_mark, read_number
 from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 T = TypeVar("T")
 
@@ -151,7 +152,7 @@ def read_table(file: TableFile, needed: Headings, optional: Headings | None = No
             raise Unreadable("it has no rows under its header.")
     headings = zip(header.cells, names, strict=True)
     if unused := [cell for cell, name in headings if cell and not name]:
-        notes.append(f"Columns that are not used: {first_few(unused)}.")
+        notes.append(note("files.unused_columns", columns=unused))
     cells = (cell for row in rows for cell in row.take(wanted))
     notes += [*sheet.notes, *sheet.encoding_notes(cells)]
     return HeadedTable(sheet, names, rows, notes)
@@ -167,8 +168,8 @@ def _on_rows_above(header: Row, sheet: Sheet, wanted: Sequence[int]) -> list[str
             f"its header is on {sheet.noun} {header.number}, under what could be data on "
             f"{sheet.noun} {first_few(whole)}. Move the header to the top, or start titles with #."
         )
-    titles = first_few([row.number for row in above])
-    return [f"Passed over above the header: {sheet.noun} {titles}."] if above else []
+    titles = [row.number for row in above]
+    return [note("files.above_header", noun=sheet.noun, numbers=titles)] if titles else []
 
 
 def _rows_under(header: Row, sheet: Sheet) -> tuple[list[Row], list[str]]:
@@ -181,11 +182,11 @@ def _rows_under(header: Row, sheet: Sheet) -> tuple[list[Row], list[str]]:
     headings = _as_headings(header.cells)
     again = {row.number for row in rows if _as_headings(row.cells) == headings}
     parts = {
-        "Read as data, though marked like a comment:": {row.number for row in tagged},
-        "Passed over as a comment:": {r.number for r in marked} - {r.number for r in tagged},
-        "Passed over as the header again:": again,
+        "files.marked_data": {row.number for row in tagged},
+        "files.comment_under_header": {r.number for r in marked} - {r.number for r in tagged},
+        "files.header_again": again,
     }
-    notes = [f"{lead} {sheet.noun} {first_few(sorted(at))}." for lead, at in parts.items() if at]
+    notes = [note(code, noun=sheet.noun, numbers=sorted(at)) for code, at in parts.items() if at]
     return [row for row in rows if row.number not in again], notes
 
 

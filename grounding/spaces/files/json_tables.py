@@ -7,7 +7,7 @@ from typing import Any
 
 from grounding.spaces.files.sheet import Row, Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import StoredNumber
-from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 
 def is_json_lines(text: str) -> bool:
@@ -32,10 +32,7 @@ def read_json(text: str, file: TableFile) -> Sheet:
         raise Unreadable("it must hold a list of records, or an object from names to points.")
     sheet = _from_records(file, "JSON", "record", list(enumerate(document, 1)))
     if beside:
-        sheet.notes = [
-            *sheet.notes,
-            f"Keys beside the records were passed over: {first_few(beside)}.",
-        ]
+        sheet.notes = [*sheet.notes, note("files.keys_beside_records", keys=beside)]
     return sheet
 
 
@@ -130,8 +127,7 @@ def _on_inner_records(records: Sequence[Any]) -> list[str]:
         return sum(isinstance(v, dict) + count(v) for v in value) if isinstance(value, list) else 0
 
     inner = sum(map(count, records))
-    advice = "To read those, save them as a list of their own."
-    return [f"{inner:,} inner records were passed over. {advice}"] if inner else []
+    return [note("files.inner_records", count=inner)] if inner else []
 
 
 def _flatten(record: dict[str, Any]) -> dict[str, str]:

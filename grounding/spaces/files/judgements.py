@@ -11,13 +11,13 @@ from grounding.errors import require
 from grounding.spaces.domain import Array
 from grounding.spaces.files.checks import MAX_MAGNITUDE, find_decimal, tidy_id
 from grounding.spaces.files.headed import read_table
-from grounding.spaces.files.loaded import MARKED_MISSING, Problems
+from grounding.spaces.files.loaded import Problems
 from grounding.spaces.files.sheet import Sheet, TableFile, Unreadable
 from grounding.spaces.files.values import read_number
 from grounding.text.lists import first_few
+from grounding.text.sentences import note, say
 
 MAX_NAMES = 2000
-_UNNAMED = "The model sees the stimuli as bare numbers. domain.labels can give them names."
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Judgements:
         names: Every name once. `first` and `second` index them, and are equal on a diagonal.
         raters: Who gave each value, numbered from 0, if the file says.
         heading: The heading of the values' column, which may say what they are.
-        account: Sentences on how the file was laid out.
+        account: A note on how the file was laid out.
     """
 
     names: Sequence[str]
@@ -48,12 +48,12 @@ class Judgements:
         is_code, differ = np.isin(self.values, list(codes)), self.first != self.second
         coded = map(self.name_of_pair, np.flatnonzero(is_code & differ).tolist())
         for pair in dict.fromkeys(coded):
-            problems.add(MARKED_MISSING, pair)
+            problems.add(say("files.problems.marked_missing"), pair)
         is_rated = differ & ~is_code
         paired = set(np.union1d(self.first[is_rated], self.second[is_rated]).tolist())
         for place, name in enumerate(self.names):
             if place not in paired:
-                problems.add("Left out, since they are in no pair with a value", name)
+                problems.add(say("files.problems.in_no_pair"), name)
         cleared = replace(self, values=np.where(is_code, np.nan, self.values))
         return cleared.renamed({place: self.names[place] for place in sorted(paired)})
 
@@ -100,7 +100,7 @@ def name_stimuli(
     """A name for each id, and notes. `labels` is a table's path, or names from the lowest id up."""
     are_numbered = all(map(str.isdecimal, ids))
     if labels is None:
-        return ids, [_UNNAMED] if are_numbered else []
+        return ids, [note("files.bare_numbers")] if are_numbered else []
     if isinstance(labels, str):
         path = Path(labels).expanduser()
         require(path.is_file(), f"There is no file {path}. Check domain.labels.")

@@ -22,7 +22,6 @@ from grounding.spaces.files.roles import (
     on_the_globe,
 )
 from grounding.spaces.files.sheet import Row, Sheet, Unreadable
-from grounding.text.lists import first_few
 
 FEWEST_ROWS = 3
 
@@ -74,28 +73,22 @@ class Layout:
         kinds = [column.kind for column in self.coordinates]
         return kinds == ["colour"] or headings in RGB_HEADINGS
 
-    def account(self, sheet: Sheet, repeats: Sequence[str]) -> list[str]:
-        """A sentence on each part of the sheet that there is."""
-        parts: dict[str, Sequence[object]] = {
-            "Names:": [self.label],
-            "Coordinates:": self.coordinates,
-            "Groups:": [self.group] if self.group else [],
-            "Concepts:": [self.concept] if self.concept else [],
-            "SD and n:": [*self.sd, *self.n],
-            "Rows that domain.filter left out:": [self.filtered_out] if self.filtered_out else [],
-            "Not used:": [column for column in self.unused if column.kind != "empty"],
-            "Empty:": [column for column in self.unused if column.kind == "empty"],
-            "Repeated names keep all their points, and are no query once shown:": repeats,
-            f"Header: {sheet.noun}": [self.header] if self.header else [],
-            f"Title: {sheet.noun}": self.titles,
-            f"Comments: {sheet.noun}": [row.number for row in sheet.comments],
+    @property
+    def figures(self) -> dict[str, object]:
+        """What a note says of it."""
+        return {
+            "label": str(self.label),
+            "first_name": self.label.cells[0],
+            "coordinates": list(map(str, self.coordinates)),
+            "group": str(self.group or ""),
+            "concept": str(self.concept or ""),
+            "sd_and_n": [str(column) for column in (*self.sd, *self.n)],
+            "filtered_out": self.filtered_out,
+            "unused": [str(column) for column in self.unused if column.kind != "empty"],
+            "empty": [str(column) for column in self.unused if column.kind == "empty"],
+            "header": self.header,
+            "titles": self.titles,
         }
-        sentences = [f"{lead} {first_few(things)}." for lead, things in parts.items() if things]
-        if not (self.header or sheet.header):
-            sentences.append(
-                f"No header: if {self.label.cells[0]!r} is a heading, set domain.header=true."
-            )
-        return [*sentences, *sheet.notes, *sheet.encoding_notes(self.label.cells)]
 
 
 def find_layout(sheet: Sheet, choices: ColumnSettings, is_sphere: bool) -> Layout:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypedDict, TypeVar
 
 from grounding.spaces.domain import World
 from grounding.spaces.item_columns import ItemColumns
+from grounding.text.sentences import note
 
 T = TypeVar("T")
 
-MARKED_MISSING = "Left out by domain.missing"
+_MOST_NAMED = 5
 
 
 @dataclass
@@ -25,10 +26,16 @@ class Problems:
     def notes(self) -> list[str]:
         """A sentence for each problem, with its count and its first few names."""
         return [
-            f"{problem}: {len(names):,} ({', '.join(names[:5])}"
-            + ("; run.json names them all)." if len(names) > 5 else ").")
+            note("files.problem", problem=problem, count=len(names), first=names[:_MOST_NAMED])
             for problem, names in self.named.items()
         ]
+
+
+class DataSize(TypedDict):
+    """How much a data set holds, such as 8,592 "pairs"."""
+
+    count: int
+    units: str
 
 
 @dataclass(frozen=True)
@@ -40,12 +47,14 @@ class Loaded(Generic[T]):
         checksum: A hash of the content, so that a run on edited data gets a folder of its own.
         notes: Sentences for the run's notes, such as where the data came from.
         problems: What was left out or mended.
+        size: For the methods paragraph, since a file is often only a part of its data set.
     """
 
     content: T
     checksum: str
     notes: Sequence[str] = ()
     problems: Problems = field(default_factory=Problems)
+    size: DataSize | None = None
 
 
 class Concept(NamedTuple):

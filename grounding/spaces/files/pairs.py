@@ -14,6 +14,7 @@ from grounding.spaces.files.judgements import Judgements, check_count, read_valu
 from grounding.spaces.files.sheet import Sheet, Unreadable
 from grounding.spaces.files.values import is_missing
 from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 _RATER = re.compile(r"(rater|participant|subject|annotator|judge|worker)[ _.]?(id)?")
 _INDEX_HEADINGS = ("", "#", "id", "index")
@@ -56,17 +57,21 @@ def read_pairs(
     of_row = np.array(whole)[among_whole].tolist()
     cells = [scores[s].cells[r] for s, r in zip(of_score.tolist(), of_row, strict=True)]
     values = read_values(sheet, cells, [rows[r].number for r in of_row])
-    account = (
-        f"{np.isfinite(values).sum():,} values for pairs of {len(names):,} names ({sheet.form}). "
-        f"Pairs: {first_few(sides)}. Values: {first_few(scores)}."
+    account = note(
+        "files.pairs",
+        file=sheet.file.path.name,
+        form=sheet.form,
+        count=np.isfinite(values).sum(),
+        names=len(names),
+        sides=list(map(str, sides)),
+        scores=list(map(str, scores)),
+        unused=[str(column) for column in columns if column not in (*needed, *scores)],
+        rater=str(who) if who and len(scores) == 1 else "",
     )
-    if unused := [column for column in columns if column not in (*needed, *scores)]:
-        account += f" Not used: {first_few(unused)}."
     first, second = (_places(side, of_row, names) for side in sides)
     if len(scores) > 1:
         return Judgements(names, first, second, values, account, raters=of_score)
     raters = np.unique(who.cells, return_inverse=True)[1][of_row] if who else None
-    account += f" Raters: {who}." if who else ""
     return Judgements(names, first, second, values, account, raters, scores[0].heading or "")
 
 

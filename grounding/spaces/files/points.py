@@ -7,19 +7,16 @@ from grounding.spaces.domain import World
 from grounding.spaces.files.checks import MAX_MAGNITUDE, Names, find_decimal, number_reader, tidy
 from grounding.spaces.files.columns import Column
 from grounding.spaces.files.layout import FEWEST_ROWS, Layout
-from grounding.spaces.files.loaded import MARKED_MISSING, Concept, ConceptTable
+from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.files.sheet import BadRow, Sheet, Unreadable
 from grounding.spaces.files.summaries import find_summaries
 from grounding.spaces.files.values import Decimal, read_colour, read_number, read_vector
 from grounding.spaces.item_columns import ItemColumns
 from grounding.spaces.text import normalise
 from grounding.text.lists import counted, first_few
+from grounding.text.sentences import note, say
 
 _OR_MOVE = " (if it is a concept, move it among them)"
-_NOT_COLOURS = (
-    "The columns are headed as colours, but are not whole numbers from 0 to 255, "
-    "so they are taken as plain points."
-)
 
 # Why a point has no place in the space, or None if it has one.
 Misfit = Callable[[World], str | None]
@@ -56,25 +53,40 @@ def read_points(sheet: Sheet, layout: Layout, misfit: Misfit) -> ConceptTable:
     problems = sheet.settle_faults(len(rows), FEWEST_ROWS)
     if len(rows) < FEWEST_ROWS:
         raise Unreadable(f"domain.missing leaves {counted(len(rows), 'row')}, and 3 are needed.")
+
+    def named_row(number: int) -> str:
+        return say("files.named_row", name=labels[number], noun=sheet.noun, number=number)
+
     for number in coded:
-        problems.add(MARKED_MISSING, f"{labels[number]!r} on {sheet.noun} {number}")
-    rows = _spelt_alike(rows) if layout.group or layout.concept else rows
+        problems.add(say("files.problems.marked_missing"), named_row(number))
+    rows = _with_one_spelling(rows) if layout.group or layout.concept else rows
     if len({row.point for row in rows}) == 1:
         raise Unreadable("all rows have the same point. Check domain.coordinates.")
     dimensions = len(rows[0].point)
-    size = f"{len(rows)} rows in {counted(dimensions, 'dimension')}"
-    form = sheet.form + (", with decimal commas" if mark == "comma" else "")
-    account = [f"{size} ({form}).", *layout.account(sheet, names.repeats)]
+    remarks = [*sheet.notes, *sheet.encoding_notes(layout.label.cells)]
     if layout.is_rgb and not is_rgb:
-        account.append(_NOT_COLOURS)
+        remarks.append(note("files.not_colours"))
     if namesakes:
-        kept = first_few([f"{labels[number]!r} on {sheet.noun} {number}" for number in namesakes])
-        account.append(f"Kept, since its values are no sum or mean of the others: {kept}.")
+        remarks.append(note("files.not_summaries", rows=list(map(named_row, namesakes))))
+    account = note(
+        "files.table",
+        file=sheet.file.path.name,
+        form=sheet.form,
+        noun=sheet.noun,
+        rows=len(rows),
+        dimensions=dimensions,
+        has_decimal_commas=mark == "comma",
+        has_headings=bool(layout.header or sheet.header),
+        comments=[row.number for row in sheet.comments],
+        repeats=names.repeats,
+        remarks=remarks,
+        **layout.figures,
+    )
     axes = ("red", "green", "blue") if is_rgb else _axes(layout.coordinates, dimensions)
     titles = [column.title for column in layout.columns]
     columns = ItemColumns(titles, source=sheet.file.path.name, read_numbers=number_reader(sheet))
     name_heading = layout.label.heading or ""
-    return ConceptTable(axes, rows, [" ".join(account)], problems, is_rgb, name_heading, columns)
+    return ConceptTable(axes, rows, [account], problems, is_rgb, name_heading, columns)
 
 
 def _read_rows(
@@ -147,7 +159,7 @@ def _value(column: Column, index: int, decimal: Decimal) -> World:
     return value
 
 
-def _spelt_alike(rows: Sequence[Concept]) -> list[Concept]:
+def _with_one_spelling(rows: Sequence[Concept]) -> list[Concept]:
     """As two groups or concepts, "Norway" and "norway" could fall on both sides of a split."""
 
     def spellings(texts: set[str]) -> dict[str, str]:

@@ -125,8 +125,8 @@ def _nearly_counts(cells: Sequence[str]) -> bool:
 
 def _restates(colours: Column, numbers: Sequence[Column]) -> bool:
     """Whether three columns only spell out the colours, in the rows that have all four."""
-    spelt = zip(*(column.cells for column in numbers), strict=True)
-    rows = zip(map(read_colour, colours.cells), spelt, strict=True)
+    written = zip(*(column.cells for column in numbers), strict=True)
+    rows = zip(map(read_colour, colours.cells), written, strict=True)
     return len(numbers) == 3 and all(
         [f"{channel:g}" for channel in colour] == list(cells)
         for colour, cells in rows

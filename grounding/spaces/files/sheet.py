@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from grounding.spaces.files.loaded import Problems
 from grounding.spaces.files.values import SPREADSHEET_ERRORS, Decimal, is_value, kind_of
 from grounding.text.lists import first_few
+from grounding.text.sentences import note, say
 
 BadRowsSetting = Literal["refuse", "skip"]
 
@@ -111,7 +112,7 @@ class Sheet:
         if not faults:
             return Problems()
         if self.file.bad_rows == "skip":
-            problems = Problems({f"Left out by {setting}": faults})
+            problems = Problems({say("files.problems.bad_rows", setting=setting): faults})
             if kept < fewest:
                 raise Unreadable(f"only {kept} of its rows can be used. {problems.notes()[0]}")
             return problems
@@ -141,8 +142,7 @@ class Sheet:
             if not label.isascii():
                 by_letter |= {letter: label for letter in label if letter > "~"}
         shown = list(dict.fromkeys(by_letter.values()))[:5] or [first]
-        advice = f"if {' or '.join(map(repr, shown))} looks wrong, set {self.file.group}.encoding"
-        return [f"The file was read as {self.encoding}: {advice}."]
+        return [note("files.encoding", encoding=self.encoding, labels=shown, group=self.file.group)]
 
 
 def is_comment(cells: Sequence[str]) -> bool:

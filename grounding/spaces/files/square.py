@@ -11,6 +11,7 @@ from grounding.spaces.files.sheet import Row, Sheet, Unreadable
 from grounding.spaces.files.values import is_missing, is_value
 from grounding.spaces.text import normalise
 from grounding.text.lists import first_few
+from grounding.text.sentences import note
 
 _MOST_TITLES = 50
 
@@ -76,7 +77,7 @@ def read_square(sheet: Sheet, is_unnamed: bool) -> Judgements:
                 cells.append(cell)
                 found_on.append(row.number)
     values = read_values(sheet, cells, found_on)
-    account = f"a matrix of {len(names):,} names ({sheet.form})."
+    account = note("files.square", file=sheet.file.path.name, form=sheet.form, names=len(names))
     return Judgements(names, np.array(first, np.intp), np.array(second, np.intp), values, account)
 
 

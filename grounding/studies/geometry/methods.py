@@ -1,9 +1,9 @@
 """The geometry study's methods paragraph."""
 
 from grounding.report.methods import sources
-from grounding.report.methods.references import citep
 from grounding.report.methods.setups import Setup, Setups, each, where
 from grounding.text.lists import counted, listed
+from grounding.text.references import citep
 
 _HELD_OUT = {
     "concepts": "held-out concepts",

@@ -56,7 +56,7 @@ class Placing:
 
 
 @dataclass(frozen=True)
-class Giveaways:
+class Leakage:
     """What one name of a domain tells of another, besides the words that they share.
 
     Attributes:
@@ -72,7 +72,7 @@ class Giveaways:
     placing: Placing = field(default_factory=Placing)
 
     @classmethod
-    def of(cls, domain: Domain) -> "Giveaways":
+    def of(cls, domain: Domain) -> "Leakage":
         """The paper's own domains, colours and grids, go by their whole words alone."""
         if type(domain) is Colour or not isinstance(domain, PointDomain):
             return cls()
@@ -91,7 +91,7 @@ class Giveaways:
     @property
     def protocol_version(self) -> int:
         """Version 1 saw only words between spaces, and still holds where there is no more."""
-        return 1 if self == Giveaways() else 2
+        return 1 if self == Leakage() else 2
 
 
 @lru_cache(maxsize=4)

@@ -3,10 +3,10 @@
 import math
 
 from grounding.report.methods import sources
-from grounding.report.methods.references import citep, citet
 from grounding.report.methods.setups import Setup, Setups, each, values, where
 from grounding.runs.grouping import group_by
 from grounding.text.lists import counted, listed
+from grounding.text.references import citep, citet
 
 _SPLITS = {
     "UnseenWorlds": "the examples showed every label and the queries were new grids",

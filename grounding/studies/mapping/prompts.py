@@ -13,7 +13,7 @@ from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Floats
 from grounding.spaces.domain import Domain, Item, World
 from grounding.spaces.transforms import Placement, WorldTransform
-from grounding.studies.mapping.leakage import Giveaways, inflections
+from grounding.studies.mapping.leakage import Leakage, inflections
 from grounding.studies.mapping.matching import Vocabulary, vocabulary_of
 from grounding.studies.mapping.nonsense import nonsense_names
 from grounding.studies.mapping.pairs import rival_groups
@@ -40,7 +40,7 @@ class Scene:
     names: Mapping[str, str]
     wording: Wording
     task: Task
-    giveaways: Giveaways
+    leakage: Leakage
 
     def show(self, item: Item, world: World | None = None, label: str | None = None) -> Stimulus:
         """An item at its place and under its name, or with another `world` or `label`."""
@@ -59,9 +59,9 @@ class Scene:
 
     def unit_of(self, item: Item) -> str:
         """Concepts at one point are one question to name, and an interval counts them once."""
-        if self.task == "locate" and self.giveaways.is_coarse:
+        if self.task == "locate" and self.leakage.is_coarse:
             return item.unit
-        return self.giveaways.first_units.get(item.unit, item.unit)
+        return self.leakage.first_units.get(item.unit, item.unit)
 
     @cached_property
     def labels_at(self) -> Mapping[World, Sequence[str]]:
@@ -148,18 +148,18 @@ class Prompt:
 
     def stands_for(self, answer: str) -> str | None:
         """The label that a normalised answer is or holds, if any."""
-        if self.scene.giveaways.has_plain_names:
+        if self.scene.leakage.has_plain_names:
             return self.vocabulary.stands_for(answer)
         return self.vocabulary.with_parts_of(answer) or self.vocabulary.stands_for(answer)
 
     def copies(self, labels: Collection[str]) -> set[str]:
         """Those that are an example's label, an inflection of one, or a synonym at its point."""
-        giveaways, true_points = self.scene.giveaways, self.scene.true_points
+        leakage, true_points = self.scene.leakage, self.scene.true_points
         shown = [shot.label for shot in self.shots]
         copies = set(shown).intersection(labels)
-        if not giveaways.has_plain_names:
+        if not leakage.has_plain_names:
             copies |= {label for label, found in inflections(list(labels), shown).items() if found}
-        if giveaways.first_units and not giveaways.is_coarse:
+        if leakage.first_units and not leakage.is_coarse:
             taken = {point for label in shown for point in true_points[label]}
             copies |= {label for label in labels if not taken.isdisjoint(true_points[label])}
         return copies
@@ -171,7 +171,7 @@ class Prompt:
         true_points = self.scene.true_points
         worlds = [true_points[s.label][0] if is_true_world else s.world for s in self.shots]
         positions = np.array(list(map(self.scene.domain.position, worlds)), dtype=float)
-        return self.scene.giveaways.placing.place(labels, [s.label for s in self.shots], positions)
+        return self.scene.leakage.placing.place(labels, [s.label for s in self.shots], positions)
 
 
 def build_prompts(
@@ -185,7 +185,7 @@ def build_prompts(
     shuffle_labels: bool = False,
 ) -> Iterator[Prompt]:
     """A prompt for each draw of examples, fold and rotation."""
-    giveaways = Giveaways.of(domain)
+    leakage = Leakage.of(domain)
     for draw in range(draws):
         key = f"{seed}/{draw}"
         names = {label: label for label in domain.concepts}
@@ -193,7 +193,7 @@ def build_prompts(
             names = nonsense_names(domain.concepts, key)
         folds = split.folds(domain, key)
         scenes = {
-            rotation: Scene(domain, placement, names, wording or Wording(), task, giveaways)
+            rotation: Scene(domain, placement, names, wording or Wording(), task, leakage)
             for rotation, placement in transform.placements(domain, key).items()
         }
         for fold in folds:

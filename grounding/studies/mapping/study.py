@@ -94,7 +94,7 @@ class MappingStudy(Study):
             requests = asked = [self._request(prompt) for prompt in prompts]
             answers = answer_all(self.model, asked, runtime, _REMEDIES)
         items = self._score(prompts, answers)
-        version = prompts[0].scene.giveaways.protocol_version
+        version = prompts[0].scene.leakage.protocol_version
         return Result(
             items,
             self._metrics(items),
@@ -234,7 +234,7 @@ class MappingStudy(Study):
         return {
             **facts,
             "protocol_varies_with": ["domain", "domain.checksum", "domain.nonsense"],
-            "placing": asdict(prompts[0].scene.giveaways.placing),
+            "placing": asdict(prompts[0].scene.leakage.placing),
             "is_baseline": isinstance(self.model, Baseline),
             "queries": len(items),
             "queries_without_limit": uncut,

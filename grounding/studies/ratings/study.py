@@ -28,7 +28,7 @@ from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.predictions import predictions_of
 from grounding.studies.ratings.survey import Survey
-from grounding.text.sentences import note
+from grounding.text.sentences import code_of, note
 
 
 @dataclass(frozen=True)
@@ -189,8 +189,8 @@ def _on_domain(domain: Domain) -> list[str]:
     notes = Sample.of(domain).notes()
     if domain.rated_pairs is None:
         return notes
-    on_points = ("The points come from", "A dissimilarity is")
-    return [n for n in notes if n != domain.doubt_on_points and not n.startswith(on_points)]
+    on_points = ("spaces.scaling", "spaces.from_similarities")
+    return [n for n in notes if n != domain.doubt_on_points and code_of(n) not in on_points]
 
 
 def _unscored(unscored: dict[str, Answered]) -> Result:

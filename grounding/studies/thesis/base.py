@@ -94,13 +94,16 @@ class DataStudy(Study, Generic[T]):
 
             for figure in found.figures.values():
                 mark_synthetic(figure)
+        facts = found.facts | {"synthetic": self.data.is_synthetic, "problems": problems.named}
+        if loaded.size:
+            facts["data_size"] = loaded.size
         return Result(
             found.items,
             found.metrics,
             found.tables if self.data.is_comparable else list(map(_unpublished, found.tables)),
             found.figures,
             [*loaded.notes, *problems.notes(), *trainer.notes, *found.notes],
-            found.facts | {"synthetic": self.data.is_synthetic, "problems": problems.named},
+            facts,
             name="-".join(self.titles[k] for k in ("study", "data", "model") if k in self.titles),
             identity={
                 "protocol": self.protocol_version,

@@ -4,9 +4,9 @@ import re
 
 from grounding.models.local.pretrained import Pretrained
 from grounding.report.methods import sources
-from grounding.report.methods.references import citep, citet
 from grounding.report.methods.setups import Setup, Setups, each, values, where
 from grounding.text.lists import counted
+from grounding.text.references import citep, citet
 
 _JOINS = {"cat": "concatenated", "sum": "added", "mul": "multiplied"}
 _VIEWS = {

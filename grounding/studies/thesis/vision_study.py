@@ -19,6 +19,7 @@ from grounding.studies.thesis.training.settings import require_positive
 from grounding.studies.thesis.training.vocabulary import UNKNOWN, WordVocabulary
 from grounding.studies.thesis.vision.boxes import area, coverage
 from grounding.studies.thesis.vision.features import Resnet
+from grounding.text.sentences import note, say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,10 +52,12 @@ class VisionStudy(DataStudy[Sequence[Photo]]):
             for split in SPLITS:
                 ids = shuffled([photo.id for photo in photos if photo.split == split])
                 kept.update(ids[: max(1, self.limit * len(ids) // len(photos))])
-            notes.append(f"limit={self.limit} kept {len(kept)} of {len(photos):,} images.")
+            notes.append(
+                note("datasets.limit", limit=self.limit, kept=len(kept), total=len(photos))
+            )
             photos = [photo for photo in photos if photo.id in kept]
         sizes = Counter(photo.split for photo in photos)
-        notes.append(f"Images: {', '.join(f'{sizes[split]:,} {split}' for split in SPLITS)}.")
+        notes.append(note("datasets.splits", **{split: sizes[split] for split in SPLITS}))
         return replace(loaded, content=photos, notes=notes)
 
     def require_some(self, what: str, having: Sequence[Photo]) -> None:
@@ -109,8 +112,7 @@ def tabulate_box_attention(
         "The share of visual attention on each thing, at the word that names it",
         "Model and thing",
         shows,
-        note="For the share on each thing, the model reads the true description. A gain above 0 "
-        "means that attention moves to a thing just as it is named.",
+        note=say("training.box_attention_table"),
     )
     metrics = {}
     for role, other in (("target", "landmark"), ("landmark", "target")):

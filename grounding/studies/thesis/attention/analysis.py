@@ -13,6 +13,7 @@ from grounding.studies.thesis.base import PUBLISHED
 from grounding.studies.thesis.datasets.base import Photo, Words
 from grounding.studies.thesis.datasets.lexicon import RELATIONS
 from grounding.studies.thesis.vision_study import as_shares
+from grounding.text.sentences import say
 
 _PUBLISHED_TAGS = PUBLISHED["attention"]["tags"]
 _UNPUBLISHED = ("", "", "")
@@ -92,8 +93,7 @@ def by_relation(relations: Mapping[str, Places]) -> Measures:
     table = Measures(
         "Visual attention, 1 − β, around each relation",
         "Word",
-        note="The spread is the largest minus the smallest cell of the mean attention map. "
-        "It falls as more maps are averaged, so compare it only at like counts.",
+        note=say("training.attention.relations_table"),
     )
     for word, parts in relations.items():
         table.add(word, "Count", len(parts["Relation"]))

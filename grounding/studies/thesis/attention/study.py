@@ -20,8 +20,7 @@ from grounding.studies.thesis.vision_study import (
     attention_on_boxes,
     tabulate_box_attention,
 )
-
-_DOUBT = "The captioner does not clearly beat the blind model, so its attention may mean little."
+from grounding.text.sentences import note
 
 
 @hashed_as("grounding.studies.attention.study.Sentinel")
@@ -85,11 +84,11 @@ class Attention(VisionStudy):
             ids = [content[number].id for number, _ in pairs]
             found.add(*tabulate_box_attention(shares, ids, "sentinel"))
 
-        found.notes.append(f'The blind model always says "{" ".join(guess)}".')
+        found.notes.append(note("training.attention.blind_caption", words=guess))
         if not all((metrics[key]["low"] or 0.0) > 0 for key in ("bleu_gain", "loss_gain")):
-            found.notes.append(_DOUBT)
+            found.notes.append(note("training.attention.no_better_than_blind"))
         unknown = vocabulary.unknown_share(words for _, words in test)
-        found.notes.append(f"{unknown:.1%} of the test captions' words count as unknown.")
+        found.notes.append(note("training.attention.unknown_words", share=unknown))
         return found
 
 

@@ -5,6 +5,7 @@ from grounding.runs.measures import Measures
 from grounding.runs.options import Record
 from grounding.runs.statistics import Interval, mean_of
 from grounding.studies.thesis.training.trainer import SentenceScorer
+from grounding.text.sentences import say
 
 # Model-labelled: a small thing that can move, and a large one that cannot.
 PAIRS = [
@@ -44,8 +45,7 @@ def tabulate(items: list[Record]) -> tuple[dict[str, Interval], Measures]:
     table = Measures(
         "The frog outside the pond, against the pond outside the frog",
         "Relation",
-        note=f"{len(PAIRS)} model-labelled pairs of a small, movable thing and a large, fixed one. "
-        'The lead is in nats; the net lead subtracts that of "the frog and the pond".',
+        note=say("training.bias.frog_table", pairs=len(PAIRS)),
         keeps_intervals=True,
     )
     parts = group_by(items, lambda item: item["relation"])

@@ -17,6 +17,7 @@ from grounding.studies.thesis.datasets.lexicon import FUNCTIONAL, GEOMETRIC
 from grounding.studies.thesis.training.settings import require_positive
 from grounding.studies.thesis.training.trainer import SentenceScorer, Trainer
 from grounding.studies.thesis.training.vocabulary import WordVocabulary
+from grounding.text.sentences import note
 
 _UNITS = 50
 
@@ -87,11 +88,9 @@ class Bias(ScoringStudy[Counter[Triple]]):
         tables.append(diversity(counts, tested, self.train_per_relation, self.seed))
         found = Findings(items, metrics, tables)
         if dropped := content.total() - counts.total():
-            found.notes.append(
-                f"{dropped:,} triples were dropped for a word seen at most {rare} times."
-            )
+            found.notes.append(note("training.bias.rare_words", dropped=dropped, rare=rare))
         if lacking:
-            found.notes.append(f"Not tested, since they have too few triples: {lacking}.")
+            found.notes.append(note("training.bias.untested", relations=lacking))
         if judged:
             found.facts["frog"] = judged
             found.add(*frog.tabulate(judged))

@@ -13,6 +13,7 @@ from grounding.runs.statistics import Interval, exponentiated, mean_of, single, 
 from grounding.studies.thesis.base import PUBLISHED
 from grounding.studies.thesis.datasets.base import Triple
 from grounding.studies.thesis.datasets.lexicon import FUNCTIONAL
+from grounding.text.sentences import say
 
 _TOKENS = 4  # A target, a relation, a landmark and the end, however a model spells them.
 _COLUMNS = {
@@ -38,15 +39,12 @@ def tabulate(
     items: Sequence[Record], totals: Mapping[str, int], model: str
 ) -> tuple[dict[str, Interval], list[Measures]]:
     """The metrics, and tables with a column for each model. `totals` has each relation's count."""
-    note = "LM1 is trained on natural frequencies, and LM2 on equal numbers of each relation."
+    note = say("training.bias.summary_table")
     summary = Measures("Summary", "Measure", ["model"], note=note, keeps_intervals=True)
     perplexities = Measures("Perplexity per token", "Relation", ["model"], "points")
     if items[0]["reader"] == "pretrained":
         perplexities.title += ", pretrained"
-        perplexities.note = (
-            "A pretrained model chooses among all words, so its perplexities compare across "
-            "relations, and not with the LSTM's."
-        )
+        perplexities.note = say("training.bias.pretrained_table")
     title = "Times that perplexity rises when the relation is swapped"
     rises = Measures(title, "Relation", ["model"])
     metrics = {}
@@ -70,8 +68,7 @@ def diversity(counts: Counter[Triple], relations: Sequence[str], size: int, seed
     table = Measures(
         "Distinct targets and landmarks for each 100 triples",
         "Relation",
-        note="The share of distinct words falls as a relation gets commoner, so it is also given "
-        "for a sample of equal size.",
+        note=say("training.bias.diversity_table"),
     )
     draw = np.random.default_rng(seed)
     for relation in sorted(relations, key=_PUBLISHED_ORDER.index):

@@ -21,6 +21,7 @@ from grounding.studies.thesis.training.examples import Examples
 from grounding.studies.thesis.training.settings import Lstm
 from grounding.studies.thesis.training.trainer import Trainer
 from grounding.studies.thesis.training.vocabulary import WordVocabulary
+from grounding.text.sentences import note
 
 _UNITS = 15
 
@@ -83,9 +84,9 @@ class Compose(DataStudy[Templates]):
             for row, (phrase, frame) in enumerate(asked)
         ]
         metrics = self._metrics(items)
-        notes = [f"The corpus has {len(sentences):,} sentences."]
+        notes: list[str] = [note("training.compose.corpus", sentences=len(sentences))]
         if unsaid := sum(not any(phrase.copies) for phrase in phrases):
-            notes.append(f"{unsaid} phrases fit no cell well enough to occur in any corpus.")
+            notes.append(note("training.compose.unsaid", phrases=unsaid))
         table = by_share_held_out(metrics, self.holdout) if self.holdout else by_kind(metrics)
         figures = {"templates": learned_templates(items)}
         facts = Facts(protocol_varies_with=["distractors"])  # So both variants share a table.

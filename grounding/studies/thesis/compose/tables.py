@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from grounding.runs.measures import Measures
 from grounding.runs.statistics import Interval
 from grounding.studies.thesis.base import PUBLISHED
+from grounding.text.sentences import say
 
 _PUBLISHED = PUBLISHED["compose"]
 _ROWS = {"single": "Single word", "neg": "NEG", "and": "AND", "or": "OR", "all": "All"}
@@ -34,8 +35,7 @@ def by_share_held_out(metrics: Mapping[str, Interval], share: float) -> Measures
         shows=["holdout"],
         chart="lines",
         charted=[f"{kind}, {part}" for kind in ("AND", "OR") for part in ("all", "unseen")],
-        note="The thesis mixed seen and unseen phrases, so its values stand beside all phrases. "
-        'An unseen "a and b" is unmirrored if "b and a" was not seen either.',
+        note=say("training.compose.held_out_table"),
     )
     for kind, published in _PUBLISHED["held_out"].items():
         row, name = f"{100 * share:g}%", kind.upper()

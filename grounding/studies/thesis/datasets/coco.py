@@ -11,6 +11,7 @@ from grounding.spaces.files.loaded import Loaded
 from grounding.studies.thesis.datasets.base import Dataset, Photo, Words
 from grounding.studies.thesis.datasets.lexicon import words_of
 from grounding.studies.thesis.datasets.photos import PhotoChecker
+from grounding.text.sentences import say
 
 _PARTS = ("train2017", "train2014", "val2017", "val2014")
 _ADVICE = "Fetch the 2017 images and captions from cocodataset.org, and unpack them in one folder."
@@ -32,7 +33,7 @@ class Coco(Stored, Dataset):
             captions: dict[object, list[Words]] = {number: [] for number in files}
             for note in stream_list(path, "annotations"):
                 if (number := note["image_id"]) not in files:
-                    checker.problems.add("Captions of an image that is not listed", str(number))
+                    checker.problems.add(say("datasets.problems.unlisted_image"), str(number))
                 elif words := words_of(note["caption"] or ""):
                     captions[number].append(words)
             photos = [Photo(name, folder / name, "", captions[n]) for n, name in files.items()]

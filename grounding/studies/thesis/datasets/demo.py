@@ -14,6 +14,7 @@ from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.templates import CELLS, Templates
 from grounding.studies.thesis.datasets.base import Dataset, Photo, Phrase, Triple, Words
 from grounding.studies.thesis.datasets.lexicon import ADJECTIVE_CATEGORIES, FUNCTIONAL, GEOMETRIC
+from grounding.text.sentences import note
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class Demo(Dataset):
             return round((1 + cosine) / 2 if self.planted else 0.7 + cosine / 100, 6)
 
         scores = {name: [score(*cell, to) for cell in CELLS] for name, to in _DIRECTIONS.items()}
-        return self._loaded(scores, "where a thing is decides what is said of it")
+        return self._loaded(scores, "templates")
 
     def phrases(self) -> Loaded[Sequence[Phrase]]:
         draw, vectors = random.Random(0), self.word_vectors()
@@ -57,7 +58,7 @@ class Demo(Dataset):
             for adjective in _ADJECTIVES
             for noun in draw.sample(_NOUNS, 60)
         ]
-        return self._loaded(sorted(phrases), "a pair is a metaphor if its noun is even-numbered")
+        return self._loaded(sorted(phrases), "phrases")
 
     def word_vectors(self) -> Mapping[str, Sequence[float]]:
         draw = random.Random(0)
@@ -73,8 +74,9 @@ class Demo(Dataset):
             nouns = draw.sample(_NOUNS[:20], 4 if self.planted and relation in FUNCTIONAL else 20)
             for _ in range(300):
                 counts[Triple(draw.choice(nouns), relation, draw.choice(nouns))] += 1
-        effect = "each functional relation keeps to 4 of the 20 nouns"
-        return self._loaded(Counter(dict(sorted(counts.items()))), effect, sorted(counts.items()))
+        return self._loaded(
+            Counter(dict(sorted(counts.items()))), "triples", sorted(counts.items())
+        )
 
     def descriptions(self) -> Loaded[Sequence[Words]]:
         draw, sentences = random.Random(0), []
@@ -85,15 +87,15 @@ class Demo(Dataset):
                 for _ in range(250):
                     (size,) = draw.choices(("big", "small"), odds if self.planted else None)
                     sentences.append((size, draw.choice(nouns), relation, draw.choice(nouns)))
-        return self._loaded(sorted(sentences), "relations of one family share their nouns")
+        return self._loaded(sorted(sentences), "descriptions")
 
     def photos(self) -> Loaded[Sequence[Photo]]:
         from grounding.studies.thesis.datasets.scenes import draw_scenes
 
         photos = draw_scenes(self.scenes, self.planted)
         essence = [(photo.checksum, photo.captions, photo.pairs) for photo in photos]
-        return self._loaded(photos, "each description is true of its scene", essence)
+        return self._loaded(photos, "photos", essence)
 
-    def _loaded(self, content: T, effect: str, essence: object = None) -> Loaded[T]:
-        planted = f"with a planted effect: {effect}" if self.planted else "with no effect planted"
-        return Loaded(content, digest(essence or content), [f"Synthetic data, {planted}."])
+    def _loaded(self, content: T, kind: str, essence: object = None) -> Loaded[T]:
+        origin = note("datasets.synthetic", kind=kind, is_planted=self.planted)
+        return Loaded(content, digest(essence or content), [origin])

@@ -16,6 +16,7 @@ from grounding.spaces.files.loaded import Loaded, Problems
 from grounding.studies.thesis.datasets.base import Dataset, Pair, Photo
 from grounding.studies.thesis.datasets.lexicon import words_of
 from grounding.studies.thesis.datasets.photos import SPLITS, PhotoChecker
+from grounding.text.sentences import say
 
 _PHRASE = re.compile(r"\[/EN#(\d+)\S* ([^\]]*)\]")
 _JOINS_CLAUSES = {"and", "or", "but", "as", "while", "whilst"}
@@ -89,7 +90,7 @@ def _official(folder: Path, problems: Problems) -> Iterator[dict[str, Any]]:
         if annotation.is_file():
             record |= _boxes(annotation)
         else:
-            problems.add("Images without their file of boxes", annotation.name)
+            problems.add(say("datasets.problems.no_boxes"), annotation.name)
         yield record | {"entity_sentences": sentences}
 
 

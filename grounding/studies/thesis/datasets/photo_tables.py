@@ -20,6 +20,7 @@ from grounding.studies.thesis.datasets.photos import (
     size_of,
 )
 from grounding.studies.thesis.datasets.relations import TRIPLE_COLUMNS
+from grounding.text.sentences import note
 
 _EDGES = ("x1", "y1", "x2", "y2")
 _BOXES = [[f"{role}_{edge}" for edge in _EDGES] for role in ("target", "landmark")]
@@ -54,8 +55,7 @@ def read_photos(file: TableFile) -> Loaded[Sequence[Photo]]:
     reader = _RowReader(any(map(_split, table.entries())), _are_pixels(table.entries()))
     rows = table.parse(reader.read)
     if any(row.boxes for row in rows):
-        unit = "pixels" if reader.in_pixels else "shares of the image"
-        table.notes.append(f"Boxes are read as {unit}.")
+        table.notes.append(note("datasets.box_unit", in_pixels=reader.in_pixels))
     checker, photos = PhotoChecker(table.problems), []
     for name, of_image in group_by(rows, lambda row: row.image).items():
         captions = [row.caption for row in of_image if row.caption]

@@ -13,15 +13,13 @@ from tqdm.auto import tqdm
 
 from grounding.errors import require
 from grounding.runs.digests import digest, uniforms
-from grounding.spaces.files.loaded import Loaded, Problems
+from grounding.spaces.files.loaded import DataSize, Loaded, Problems
 from grounding.studies.thesis.datasets.base import Box, Pair, Photo, Triple
 from grounding.studies.thesis.datasets.lexicon import words_of
+from grounding.text.sentences import note, say
 
 IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
 SPLITS = ("train", "val", "test")
-_LEAKED = "Held-out images left out, since they are in the train split too"
-_CLIPPED = "Images of over 8 bits, whose values were clipped at 255 (convert them to 8 bits)"
-_SPLIT_DRAWN = "It gives no split, so 80% were drawn for train, and 10% each for val and test."
 
 Size = tuple[float, float]  # Width and height.
 
@@ -42,15 +40,15 @@ class PhotoChecker:
         triple = Triple(*(" ".join(words_of(text)) for text in texts))
         label = f"{name} ({' '.join(triple)})"
         if not all(triple) or min(size) <= 0:
-            self.problems.add("Pairs left out, since a name or the image's size is missing", label)
+            self.problems.add(say("datasets.problems.incomplete_pair"), label)
             return []
         scaled = [[value / size[i % 2] for i, value in enumerate(box)] for box in boxes]
         target, landmark = clipped = [_clip(box) for box in scaled]
         if any(right <= left or bottom <= top for left, top, right, bottom in clipped):
-            self.problems.add("Pairs left out, since a box is empty or outside its image", label)
+            self.problems.add(say("datasets.problems.empty_box"), label)
             return []
         if any(not 0 <= value <= 1 for box in scaled for value in box):
-            self.problems.add("Pairs with a box that was cut to fit its image", label)
+            self.problems.add(say("datasets.problems.cut_box"), label)
         return [Pair(triple, target, landmark)]
 
     def load(self, photos: Sequence[Photo], origin: str, *notes: str) -> Loaded[Sequence[Photo]]:
@@ -61,9 +59,9 @@ class PhotoChecker:
         kept = []
         for photo, (checksum, is_clipped) in zip(photos, sums, strict=True):
             if is_clipped:
-                self.problems.add(_CLIPPED, photo.id)
+                self.problems.add(say("datasets.problems.clipped_image"), photo.id)
             if checksum in ("missing", "broken"):
-                self.problems.add(f"Images left out, since they are {checksum}", photo.id)
+                self.problems.add(say(f"datasets.problems.{checksum}_image"), photo.id)
             else:
                 # By content, so that two copies of an image cannot land on both sides.
                 kept.append(replace(photo, checksum=checksum, split=photo.split or _draw(checksum)))
@@ -72,12 +70,13 @@ class PhotoChecker:
         trained_on = {photo.checksum for photo in kept if photo.split == "train"}
         for index, photo in enumerate(kept):
             if photo.split != "train" and photo.checksum in trained_on:
-                self.problems.add(_LEAKED, photo.id)
+                self.problems.add(say("datasets.problems.leaked_image"), photo.id)
                 kept[index] = replace(photo, split="unused")
         checksum = digest([digest([p.checksum, p.split, p.captions, p.pairs]) for p in kept])
-        drawn = [] if all(photo.split for photo in photos) else [_SPLIT_DRAWN]
-        count = f"The data is {len(kept):,} images from {origin}."
-        return Loaded(kept, checksum, [count, *drawn, *notes], self.problems)
+        drawn = [] if all(photo.split for photo in photos) else [note("datasets.split_drawn")]
+        size = DataSize(count=len(kept), units="images")
+        count = note("datasets.size", origin=origin, **size)
+        return Loaded(kept, checksum, [count, *drawn, *notes], self.problems, size)
 
 
 def open_image(photo: Photo) -> Image.Image:

@@ -8,9 +8,10 @@ from grounding.runs.ids import hashed_as
 from grounding.spaces.files.checks import tidy
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import Loaded
+from grounding.spaces.files.loaded import DataSize, Loaded
 from grounding.spaces.files.sheet import TableFile
 from grounding.studies.thesis.datasets.base import Dataset, Phrase
+from grounding.text.sentences import note, say
 
 _COLUMNS = {"adjective": (), "noun": (), "metaphorical": ("metaphorical?", "metaphor", "label")}
 _LABELS = dict.fromkeys(("y", "yes", "true", "1", "metaphorical"), True)
@@ -39,9 +40,10 @@ def read_phrases(file: TableFile, *notes: str) -> Loaded[Sequence[Phrase]]:
     phrases, problems = sorted(table.parse(_phrase)), table.problems
     for words, count in Counter(phrase[:2] for phrase in phrases).items():
         if count > 1:
-            problems.add("Pairs that are listed more than once, and kept so", " ".join(words))
-    origin = f"The data is {len(phrases):,} pairs from {file.path.name}."
-    return Loaded(phrases, digest(phrases), [origin, *notes, *table.notes], problems)
+            problems.add(say("datasets.problems.repeated_pair"), " ".join(words))
+    size = DataSize(count=len(phrases), units="pairs")
+    origin = note("datasets.size", origin=file.path.name, **size)
+    return Loaded(phrases, digest(phrases), [origin, *notes, *table.notes], problems, size)
 
 
 def _phrase(entry: Entry) -> Phrase:

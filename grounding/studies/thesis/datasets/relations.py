@@ -11,10 +11,11 @@ from grounding.errors import require
 from grounding.runs.digests import digest
 from grounding.spaces.files.checks import tidy_id
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import Loaded, Problems
+from grounding.spaces.files.loaded import DataSize, Loaded, Problems
 from grounding.spaces.files.sheet import TableFile
 from grounding.studies.thesis.datasets.base import Triple, Words
 from grounding.studies.thesis.datasets.lexicon import canonical, words_of
+from grounding.text.sentences import note, say
 
 TRIPLE_COLUMNS = {"target": ("subject",), "relation": ("predicate",), "landmark": ("object",)}
 _COUNTS = ("count", "count_train", "count_val", "count_test")
@@ -33,7 +34,7 @@ def count_triples(mentions: Iterable[Mention], path: Path, *notes: str) -> Loade
     for image, (target, predicate, landmark), count in mentions:
         triple = Triple(name(target), relation(predicate), name(landmark))
         if not all(triple):
-            problems.add("Triples left out, since a part has no word", repr(tuple(triple)))
+            problems.add(say("datasets.problems.wordless_triple"), repr(tuple(triple)))
         elif image is None:
             counts[triple] += count
         elif (image, triple) not in seen:
@@ -41,10 +42,11 @@ def count_triples(mentions: Iterable[Mention], path: Path, *notes: str) -> Loade
             counts[triple] += 1
     counts = Counter(dict(sorted((+counts).items())))
     require(counts, f"{path} has no triples. Check that it is the right file.")
-    origin = [f"The data is {counts.total():,} triples from {path.name}."]
+    size = DataSize(count=counts.total(), units="triples")
+    origin = [note("datasets.size", origin=path.name, **size)]
     if not seen:
-        origin.append("It does not name images, so repeats within an image could not be removed.")
-    return Loaded(counts, digest(list(counts.items())), [*origin, *notes], problems)
+        origin.append(note("datasets.no_images"))
+    return Loaded(counts, digest(list(counts.items())), [*origin, *notes], problems, size)
 
 
 def read_triples(file: TableFile) -> Loaded[Counter[Triple]]:
@@ -53,9 +55,9 @@ def read_triples(file: TableFile) -> Loaded[Counter[Triple]]:
     table = read_table(file, TRIPLE_COLUMNS, optional)
     counted = [column for column in _COUNTS if column in table.columns]
     if "image" in table.columns and counted:
-        table.notes.append("A triple counts once in an image, whatever its count says.")
+        table.notes.append(note("datasets.count_ignored"))
     elif "image" not in table.columns and not counted:
-        table.notes.append("It has no count, so each row counts once.")
+        table.notes.append(note("datasets.no_count"))
     loaded = count_triples(table.parse(_mention), file.path, *table.notes)
     return replace(loaded, problems=Problems(table.problems.named | loaded.problems.named))
 
@@ -78,11 +80,12 @@ def as_descriptions(texts: Iterable[str], path: Path, *notes: str) -> Loaded[Seq
         if words := words_of(text):
             sentences.append(words)
         else:
-            problems.add("Descriptions left out, since they have no word", repr(text))
+            problems.add(say("datasets.problems.wordless_description"), repr(text))
     sentences.sort()
     require(sentences, f"{path} has no descriptions. Check that it is the right file.")
-    origin = f"The data is {len(sentences):,} descriptions from {path.name}."
-    return Loaded(sentences, digest(sentences), [origin, *notes], problems)
+    size = DataSize(count=len(sentences), units="descriptions")
+    origin = note("datasets.size", origin=path.name, **size)
+    return Loaded(sentences, digest(sentences), [origin, *notes], problems, size)
 
 
 def read_descriptions(file: TableFile) -> Loaded[Sequence[Words]]:

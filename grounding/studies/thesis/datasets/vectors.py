@@ -34,7 +34,7 @@ class Vectors(Option):
 
 
 def _embedded(model: Causal, words: list[str]) -> dict[str, Vector]:
-    """The mean over a word's tokens, as it is spelt inside a sentence."""
+    """The mean over a word's tokens, as it is written inside a sentence."""
     tokenizer = model.tokenizer
 
     def load() -> Vector:
@@ -46,9 +46,9 @@ def _embedded(model: Causal, words: list[str]) -> dict[str, Vector]:
         return np.array(network.get_input_embeddings().weight.detach().numpy())
 
     table = load_once(("embeddings", model.checkpoint), load)
-    spelt = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
+    encoded = tokenizer([f" {word}" for word in words], add_special_tokens=False)["input_ids"]
     return {
         word: table[tokens].mean(axis=0)
-        for word, tokens in zip(words, spelt, strict=True)
+        for word, tokens in zip(words, encoded, strict=True)
         if tokens and tokenizer.unk_token_id not in tokens
     }

@@ -11,6 +11,7 @@ from grounding.studies.thesis.datasets.base import Box, Pair, Photo, Triple
 from grounding.studies.thesis.describe.tables import MODEL_KEYS, mean_over_words
 from grounding.studies.thesis.vision.boxes import area, iou
 from grounding.studies.thesis.vision.detection import Detection
+from grounding.text.sentences import say
 
 _WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _FOUND_AT = 0.5  # The usual intersection over union.
@@ -52,8 +53,7 @@ def compare(
         "Loss per word with a detector's boxes",
         "Model",
         MODEL_KEYS,
-        note="The true box chooses among the detected ones, so this is the best that they allow. "
-        f"A pair is found if each of its boxes meets a detected one at an IoU of {_FOUND_AT}.",
+        note=say("training.describe.detector_table", overlap=_FOUND_AT),
     )
     items: list[Record] = []
     for before, after in zip(given, detected, strict=True):

@@ -17,6 +17,7 @@ from grounding.studies.thesis.describe.tables import MODEL_KEYS, first_of_each_p
 from grounding.studies.thesis.training.trainer import Trainer
 from grounding.studies.thesis.vision.detection import Detr
 from grounding.studies.thesis.vision_study import VisionStudy, tabulate_box_attention
+from grounding.text.sentences import note, say
 
 _MOST_DRAWN = 12
 
@@ -68,10 +69,8 @@ class Describe(VisionStudy):
         found = Findings(items, *tabulate(items, title))
         found.inputs = sums | {"features": self.features.checkpoint.revision}
         unknown = vocabulary.unknown_share(given.pair.words for given in test)
-        found.notes.append(
-            f"Pairs: {len(train):,} train, {len(val):,} val, {len(test):,} test. "
-            f"{unknown:.1%} of the test pairs' words count as unknown."
-        )
+        sizes = {"train": len(train), "val": len(val), "test": len(test)}
+        found.notes.append(note("training.describe.pairs", unknown=unknown, **sizes))
         drawn = first_of_each_photo(items)[:8]
         found.figures["descriptions"] = described([(test[n], texts[n]) for n in drawn])
         if self.model.sees != "simple":
@@ -101,7 +100,7 @@ class Describe(VisionStudy):
         found.problems.named |= {f"own_photos. {k}": v for k, v in loose.problems.named.items()}
         for photo in photos:
             if not photo.pairs:
-                found.problems.add("own_photos in which the detector found nothing", photo.id)
+                found.problems.add(say("datasets.problems.nothing_detected"), photo.id)
         return self._inputs(photos, runtime) if any(photo.pairs for photo in photos) else None
 
 

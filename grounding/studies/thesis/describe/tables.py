@@ -9,6 +9,7 @@ from grounding.runs.statistics import Interval, mean_of
 from grounding.studies.thesis.base import PUBLISHED
 from grounding.studies.thesis.datasets.base import Triple
 from grounding.studies.thesis.datasets.lexicon import find_relation
+from grounding.text.sentences import say
 
 MODEL_KEYS = ("model", "model.sees", "model.geometry")
 
@@ -67,8 +68,7 @@ def _shares(items: Sequence[Record], model: str) -> Measures:
         "Attention's share per source",
         "Model",
         MODEL_KEYS,
-        note="The language state has read the image's mean and any geometry, "
-        "so a source with a small share may still be used.",
+        note=say("training.describe.sources_table"),
     )
     for source in items[0].get("shares", ()):
         shares = [item | {"share": item["shares"][source]} for item in items]

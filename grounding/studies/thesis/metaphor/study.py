@@ -19,6 +19,7 @@ from grounding.studies.thesis.metaphor.protocols import PhraseFold, Protocol
 from grounding.studies.thesis.metaphor.tables import accuracies, extremes, rate
 from grounding.studies.thesis.training.examples import Examples
 from grounding.studies.thesis.training.trainer import Trainer
+from grounding.text.sentences import note, say
 
 
 @hashed_as("grounding.studies.metaphor.study.Metaphor")
@@ -57,7 +58,7 @@ class Metaphor(DataStudy[Sequence[Phrase]]):
             if phrase.adjective in vectors and phrase.noun in vectors:
                 phrases.append(phrase)
             else:
-                problems.add("Pairs left out, since a word has no vector", " ".join(phrase[:2]))
+                problems.add(say("datasets.problems.no_vector"), " ".join(phrase[:2]))
         require(phrases, f"{self.vectors.title} has vectors for no pair. Check vectors.path.")
 
         def build() -> MetaphorClassifier:
@@ -78,12 +79,12 @@ class Metaphor(DataStudy[Sequence[Phrase]]):
         metrics = {"accuracy": rate(items, "correct"), "majority": rate(items, "majority")}
         vector_bytes = b"".join(word.encode() + vectors[word].tobytes() for word in sorted(vectors))
         tables = accuracies(items, self.model, self.protocol)
-        notes = [f"Always giving the commoner label scores {metrics['majority']['value']:.3f}."]
-        found = Findings(items, metrics, tables, notes=notes, problems=problems)
+        majority = note("training.metaphor.majority", accuracy=metrics["majority"]["value"])
+        found = Findings(items, metrics, tables, notes=[majority], problems=problems)
         found.inputs["vectors"] = hashlib.sha256(vector_bytes).hexdigest()
         if not self._dataset_vectors():
-            rider = "" if self.vectors.path else "'s input embeddings. The thesis used word2vec"
-            found.notes.append(f"Word vectors are from {self.vectors.title}{rider}.")
+            figures = {"source": self.vectors.title, "are_embeddings": not self.vectors.path}
+            found.notes.append(note("training.metaphor.vectors", **figures))
         # Several folds have several q, and a product with zeros is the same for every noun.
         if len(folds) == 1 and self.model.join != "mul":
             ranked = classifier.abstractness({p.noun: vectors[p.noun] for p in phrases})

@@ -20,6 +20,7 @@ from grounding.studies.thesis.pvectors.tables import tabulate
 from grounding.studies.thesis.training.settings import require_positive
 from grounding.studies.thesis.training.trainer import SentenceScorer, Trainer
 from grounding.studies.thesis.training.vocabulary import WordVocabulary
+from grounding.text.sentences import note
 
 Context = tuple[Words, Words]  # The words before a relation, and those after it.
 
@@ -94,9 +95,9 @@ class Pvectors(ScoringStudy[Sequence[Words]]):
             }
             for row, name in enumerate(names)
         ]
-        notes = [f"A relation needs {least} held-out sentences to get a bin."]
+        notes: list[str] = [note("training.pvectors.smallest_bin", sentences=least)]
         if any(len(kept[name]) < len(bins[name]) for name in names):
-            notes.append(f"limit={self.limit} cut the larger bins.")
+            notes.append(note("training.pvectors.limit", limit=self.limit))
         return Findings(items, metrics, tables, {"vectors": heat_map(matrix, names, groups)}, notes)
 
     def _scorer(self, sentences: Sequence[Words], scale: float, trainer: Trainer) -> SentenceScorer:

@@ -17,6 +17,7 @@ from grounding.studies.thesis.datasets.base import Words
 from grounding.studies.thesis.training.examples import Examples
 from grounding.studies.thesis.training.settings import Training
 from grounding.studies.thesis.training.vocabulary import WordVocabulary
+from grounding.text.sentences import note
 
 if TYPE_CHECKING:
     from grounding.studies.thesis.training.loop import Network
@@ -71,7 +72,7 @@ class Trainer:
 
         most = self.training.epoch_size
         if most and len(examples) > most:
-            self.notes = [f"training.epoch_size cut each epoch to {most:,} examples, drawn afresh."]
+            self.notes = [note("training.epoch_cut", size=most)]
         network, cache = self.untrained(build), self.runtime.cache
         data = [examples.checksum(), validation.checksum() if validation else None]
         key = digest([repr(network), data, hashed_settings(self.training), self.seed])[:32]
