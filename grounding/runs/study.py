@@ -1,6 +1,7 @@
 """What every study is: settings that turn into a result."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -61,8 +62,10 @@ class Study(Option, ABC):
     protocol_version: ClassVar[int] = 1
     # The path of the class that presents its runs. This one shows their tables and figures.
     presenter: ClassVar[str] = "grounding.report.presenter.Presenter"
-    # The path of the function that words its methods. This one lists its settings.
-    methods_writer: ClassVar[str] = "grounding.report.methods.paragraphs.describe_any"
+    # The id of its paragraph in `text/templates/methods`. This one lists its settings.
+    methods_writer: ClassVar[str] = "any"
+    # What that template quotes from the code, such as a margin.
+    methods_data: ClassVar[Mapping[str, Any]] = {}
     # Whether planning a sweep may call `rehearse`. Set it if all the costly work goes through
     # `runtime`, which then hands back placeholders.
     can_rehearse: ClassVar[bool] = False

@@ -11,10 +11,11 @@ import numpy as np
 
 from grounding.errors import require
 from grounding.runs.digests import digest
+from grounding.runs.facts import DataSize
 from grounding.spaces.files.checks import tidy
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import DataSize, Loaded
+from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.files.sheet import BadRow, TableFile
 from grounding.text.sentences import note
 

@@ -76,7 +76,7 @@ def read_unrated(path: str | Path, like: Domain | None = None) -> Unrated:
             except BadRow as fault:
                 sheet.add_fault(row.number, fault)
         problems = sheet.settle_faults(len(names), 1)
-    notes = [note("files.unrated", file=path.name, names=len(names), label=str(label))]
+    notes: list[str] = [note("files.unrated", file=path.name, names=len(names), label=str(label))]
     if passed := [row.number for row in (*sheet.rows[:start], *sheet.comments)]:
         notes.append(note("files.header_or_comment", noun=sheet.noun, numbers=passed))
     notes += [*sheet.notes, *sheet.encoding_notes(names), *problems.notes()]

@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from grounding.report.methods import sources
-from grounding.report.methods.setups import Setup, Setups, each, where
+from grounding.report.methods.drafting import paragraph_of
 from grounding.runs.files import write_atomically
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import shipped_class
 from grounding.runs.settings import distinct
+from grounding.runs.study import Study
 from grounding.text.escaping import escape_latex, escape_markdown
-from grounding.text.lists import counted, listed
-from grounding.text.references import CITATION, Reference, citep, references
+from grounding.text.references import CITATION, Reference, references
 
 
 @dataclass(frozen=True)
@@ -79,55 +78,13 @@ def methods_of(runs: Run | Iterable[Run]) -> Methods:
     """The methods of one finished run, or of several. It reads their folders alone."""
     kept = distinct([runs] if isinstance(runs, Run) else runs)
     by_study = group_by(kept, lambda run: run.titles["study"]).values()
-    return Methods([paragraph_of(own, _writer_of(own[0])) for own in by_study])
+    return Methods([paragraph_of(own, _template_of(own[0])) for own in by_study])
 
 
-def paragraph_of(runs: Sequence[Run], describe: Callable[[Setups], list[str]]) -> str:
-    """What `describe` says of the runs, and then their seeds, other settings and software."""
-    setups = list(map(Setup, runs))
-    sentences = describe(setups)
-    if seeds := {setup["seed"] for setup in setups} - {None}:
-        sentences.append(f"The {'seeds were' if len(seeds) > 1 else 'seed was'} {listed(seeds)}.")
-    sentences += where(setups, _other_settings)
-    if len(setups) > 1:
-        sentences.append(f"There were {counted([len(setups)], 'run')} in all.")
-    return " ".join([*filter(None, sentences), _software(setups)])
-
-
-def describe_any(setups: Setups) -> list[str]:
-    """The sentences for a study that has no writer of its own, such as a user's."""
-    sentences = [f"We ran the study {setups[0].own('study')}."]
-    for group, opening, phrase in (
-        ("domain", "The concept space was", sources.space),
-        ("data", "The data was", sources.data_set),
-        ("model", "We tested", sources.model),
-    ):
-        if found := each([setup for setup in setups if group in setup.titles], phrase):
-            sentences.append(f"{opening} {found}.")
-    return sentences
-
-
-def _writer_of(run: Run) -> Callable[[Setups], list[str]]:
-    study = shipped_class(run.facts["settings"]["study"]["_target_"])
-    return shipped_class(study.methods_writer) if study else describe_any
-
-
-def _other_settings(setup: Setup) -> str:
-    return f"We also set {changed}." if (changed := listed(setup.unread())) else ""
-
-
-def _software(setups: Setups) -> str:
-    def version(package: str) -> str:
-        return each(setups, lambda setup: setup.facts["versions"].get(package))
-
-    used = [f"grounding {version('grounding')}".strip()]
-    libraries = {name for s in setups for name in sources.description_of(s).get("libraries", ())}
-    has_transformers = "transformers" in libraries
-    if has_transformers or any(setup.facts.get("trainings") for setup in setups):
-        used.append(f"PyTorch {version('torch')}")
-    if has_transformers:
-        used.append(f"Transformers {version('transformers')} {citep('wolf2019transformers')}")
-    return f"We used {used[0]}" + (f" with {listed(used[1:])}." if used[1:] else ".")
+def _template_of(run: Run) -> str:
+    """Reading a result runs no user's code, so a user's study gets the plain paragraph."""
+    study = shipped_class(run.facts["settings"]["study"]["_target_"]) or Study
+    return str(study.methods_writer)
 
 
 def _by_author(command: str, key: str) -> str:

@@ -1,15 +1,17 @@
-"""What a methods paragraph is made from: the settings of some runs, and lists of them in words."""
+"""What a methods paragraph is made from: a run's settings and facts, as templates see them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 from typing import Any
 
+from grounding.runs.findings import ENCODED, EXPRESSED, USED, Finding
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import shipped_class
+from grounding.runs.options import Record
 from grounding.runs.settings import flatten, spell, usual_settings
-from grounding.text.lists import listed
+from grounding.text.sentences import say
 
 # These say where a file or a server is, or how a file is read, and nothing of the method.
 _NO_METHOD = re.compile(r".*\.(path|url|base_url|images|encoding|separator|decimal|header)")
@@ -24,7 +26,7 @@ class Setup:
     so that the paragraph can list any other that was changed."""
 
     def __init__(self, run: Run) -> None:
-        self.run, self.facts, self.titles = run, run.facts, run.titles
+        self._run, self.facts, self.titles, self.metrics = run, run.facts, run.titles, run.metrics
         stored = run.facts["settings"]
         self._targets = {k: v["_target_"] for k, v in stored.items() if _is_option(v)}
         self._usual = usual_settings(run)
@@ -35,6 +37,48 @@ class Setup:
         self._read.add(key)
         return self._values.get(key)
 
+    def several(self, key: str) -> list[Any]:
+        """A setting that may be one text, several or none, as a list."""
+        return [self[key]] if isinstance(self[key], str) else list(self[key] or ())
+
+    @property
+    def study(self) -> Mapping[str, Any]:
+        """What the study's class hands to its template."""
+        return getattr(shipped_class(self._targets["study"]), "methods_data", {})
+
+    @property
+    def description(self) -> Record:
+        """What the model's back end said of it, if anything."""
+        return self.facts.get("model_description") or {}
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Its main findings on the scorecard's three questions."""
+        main = (finding for finding in self._run.findings if finding.is_main)
+        return [finding for finding in main if finding.question in (ENCODED, EXPRESSED, USED)]
+
+    @property
+    def prompts(self) -> Sequence[Record]:
+        """The prompts that it stored."""
+        return self._run.prompts
+
+    @property
+    def examples_shown(self) -> int:
+        """How many examples a prompt that asks for a rating had."""
+        return len(self.prompts[0]["examples"])
+
+    def first_prompts(self, wording: int) -> list[Record]:
+        """For each axis that was asked in this wording, counted from 0, its first prompt."""
+        firsts = (prompt for prompt in self.prompts if prompt["prompt"] == 0)
+        by_axis = group_by(firsts, lambda prompt: prompt["axis"]).values()
+        return [wordings[wording] for wordings in by_axis if wording < len(wordings)]
+
+    def counts(self, metric: str) -> list[int]:
+        """How many concepts a metric rests on, for each axis that has it."""
+        axes = self.facts["axes"]
+        keys = [f"{axis}/{metric}" for axis in axes] if axes[1:] else [metric]
+        return [self.metrics[key]["n"] for key in keys if self.has(key)]
+
     def kind(self, group: str) -> str:
         """The name of a group's class, or nothing if the class is a user's own."""
         option = shipped_class(self._targets.get(group, ""))
@@ -42,7 +86,8 @@ class Setup:
 
     def own(self, group: str) -> str:
         """An option for which there are no words, by its title and its class."""
-        return f"{self.titles.get(group, group)} (the class {self._targets[group]})"
+        title = self.titles.get(group, group)
+        return say("methods.own_class", title=title, path=self._targets[group])
 
     def file_name(self, key: str) -> str:
         """The last part of a path, since the rest means nothing on another machine."""
@@ -50,7 +95,7 @@ class Setup:
 
     def has(self, metric: str) -> bool:
         """Whether the run has a value for this metric."""
-        return metric in self.run.metrics and self.run.metrics[metric]["value"] is not None
+        return metric in self.metrics and self.metrics[metric]["value"] is not None
 
     def omit(self, *keys: str) -> None:
         """Count settings or whole groups as read, if they have no effect or others imply them."""
@@ -72,40 +117,3 @@ Setups = Sequence[Setup]
 
 def _is_option(node: object) -> bool:
     return isinstance(node, dict) and "_target_" in node
-
-
-def each(setups: Setups, phrase: Callable[[Setup], object], word: str = "and") -> str:
-    """The distinct phrases of some runs, as a list."""
-    return listed(map(phrase, setups), word)
-
-
-def values(setups: Setups, key: str) -> str:
-    """The values that a setting took, as "1, 2 or 3"."""
-    return each(setups, lambda setup: setup[key], "or")
-
-
-def where(setups: Setups, sentence: Callable[[Setup], str]) -> list[str]:
-    """The distinct sentences of some runs. One that is not true of them all says so."""
-    return [
-        text if len(group) == len(setups) else f"{_which(group, setups)}, {_lower(text)}"
-        for text, group in group_by(setups, sentence).items()
-        if text
-    ]
-
-
-def _which(some: Setups, every: Setups) -> str:
-    """Some of the runs: by their space, data or model if that picks them out, or by number."""
-    for group, preposition in (("domain", "On"), ("data", "On"), ("model", "For")):
-        names = {_name(setup, group) for setup in some}
-        if sum(_name(setup, group) in names for setup in every) == len(some):
-            return f"{preposition} {listed(names)}"
-    return "In one run" if len(some) == 1 else f"In {len(some)} runs"
-
-
-def _name(setup: Setup, group: str) -> str:
-    title = setup.titles.get(group, "")
-    return PureWindowsPath(title).name or title
-
-
-def _lower(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]

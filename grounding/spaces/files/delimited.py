@@ -147,7 +147,7 @@ def _split(
             )
         if any(cells) and not (separator == "bar" and set(line) <= set("|-: ")):
             rows.append(Row(start + 1, cells))
-    notes = [note("files.joined_lines", lines=joined)] if joined else []
+    notes: list[str] = [note("files.joined_lines", lines=joined)] if joined else []
     return _Split(rows, comments, notes)
 
 

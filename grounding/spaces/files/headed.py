@@ -186,7 +186,9 @@ def _rows_under(header: Row, sheet: Sheet) -> tuple[list[Row], list[str]]:
         "files.comment_under_header": {r.number for r in marked} - {r.number for r in tagged},
         "files.header_again": again,
     }
-    notes = [note(code, noun=sheet.noun, numbers=sorted(at)) for code, at in parts.items() if at]
+    notes: list[str] = [
+        note(code, noun=sheet.noun, numbers=sorted(at)) for code, at in parts.items() if at
+    ]
     return [row for row in rows if row.number not in again], notes
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypedDict, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
+from grounding.runs.facts import DataSize
 from grounding.spaces.domain import World
 from grounding.spaces.item_columns import ItemColumns
 from grounding.text.sentences import note
@@ -29,13 +30,6 @@ class Problems:
             note("files.problem", problem=problem, count=len(names), first=names[:_MOST_NAMED])
             for problem, names in self.named.items()
         ]
-
-
-class DataSize(TypedDict):
-    """How much a data set holds, such as 8,592 "pairs"."""
-
-    count: int
-    units: str
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Geometry(Method, Study):
 
     protocol_version: ClassVar[int] = 2
     presenter: ClassVar[str] = "grounding.studies.geometry.presenter.GeometryPresenter"
-    methods_writer: ClassVar[str] = "grounding.studies.geometry.methods.describe"
+    methods_writer: ClassVar[str] = "geometry"
     can_rehearse: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

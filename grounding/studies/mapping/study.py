@@ -72,7 +72,7 @@ class MappingStudy(Study):
     wording: Wording = added(Wording())
 
     presenter = "grounding.studies.mapping.report.presenter.MappingPresenter"
-    methods_writer = "grounding.studies.mapping.methods.describe"
+    methods_writer = "mapping"
     can_rehearse = True
 
     def __post_init__(self) -> None:

@@ -25,6 +25,7 @@ from grounding.spaces.domain import Domain
 from grounding.spaces.unrated import Unrated, read_unrated
 from grounding.studies.ratings.answers import Answered
 from grounding.studies.ratings.explanations import Explanations
+from grounding.studies.ratings.findings import MARGIN
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.predictions import predictions_of
 from grounding.studies.ratings.survey import Survey
@@ -61,7 +62,8 @@ class RatingStudy(Design, Study):
     predict: str | None = None
 
     presenter: ClassVar[str] = "grounding.studies.ratings.presenter.RatingsPresenter"
-    methods_writer: ClassVar[str] = "grounding.studies.ratings.methods.describe"
+    methods_writer: ClassVar[str] = "ratings"
+    methods_data: ClassVar = {"margin": MARGIN}
     can_rehearse: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

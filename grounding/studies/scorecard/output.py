@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grounding.errors import Refused, TooLittleData
-from grounding.report.methods.paragraphs import Methods, paragraph_of
+from grounding.report.methods.drafting import paragraph_of
+from grounding.report.methods.paragraphs import Methods
 from grounding.report.outputs import Sweep
 from grounding.report.presenter import findings_of
 from grounding.report.scorecard.comparisons import best_models, comparison_table
@@ -14,7 +15,6 @@ from grounding.report.scorecard.table import counts_table, scorecard_table
 from grounding.report.tables.printed import PrintedTable
 from grounding.runs.findings import ENCODED, EXPRESSED, USED
 from grounding.runs.folder import Run
-from grounding.studies.scorecard.methods import describe
 
 _QUESTIONS = {"geometry": ENCODED, "ratings": EXPRESSED, "steering": USED}
 
@@ -47,7 +47,7 @@ class ScorecardOutput:
 
     def methods(self, sweep: Sweep) -> Methods:
         """One paragraph for all three studies."""
-        return Methods([paragraph_of(sweep.runs, describe)])
+        return Methods([paragraph_of(sweep.runs, "scorecard")])
 
 
 def refusal_of(study: str, error: Refused, beside: Run) -> Refusal:

@@ -25,6 +25,7 @@ from grounding.spaces.domain import Domain
 from grounding.studies.steering import details
 from grounding.studies.steering.details import Crossing
 from grounding.studies.steering.directions import KINDS, REFITS, Directions
+from grounding.studies.steering.effects import SMALLEST
 from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.plan import Plan
 from grounding.studies.steering.rater import ModelRater, Task
@@ -72,7 +73,8 @@ class Steering(Design, Study):
     verdict_only: bool = False
 
     presenter: ClassVar[str] = "grounding.studies.steering.presenter.SteeringPresenter"
-    methods_writer: ClassVar[str] = "grounding.studies.steering.methods.describe"
+    methods_writer: ClassVar[str] = "steering"
+    methods_data: ClassVar = {"refits": REFITS, "smallest_effect": SMALLEST, "few_of": few_of}
     can_rehearse: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

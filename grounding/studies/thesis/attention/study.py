@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
+from grounding.models.local.pretrained import Pretrained
 from grounding.runs.ids import hashed_as
 from grounding.runs.measures import Measures
 from grounding.runs.options import Option, Record
@@ -41,7 +43,8 @@ class Attention(VisionStudy):
 
     model: Sentinel
 
-    methods_writer = "grounding.studies.thesis.methods.attention"
+    methods_writer = "attention"
+    methods_data: ClassVar = {"describe_checkpoint": Pretrained.description}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.AttentionPresenter"
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from grounding.errors import require
 from grounding.models.local.causal import Causal
@@ -39,7 +40,8 @@ class Bias(ScoringStudy[Counter[Triple]]):
     test_per_relation: int = 20
     rare: int | None = None
 
-    methods_writer = "grounding.studies.thesis.methods.bias"
+    methods_writer = "bias"
+    methods_data: ClassVar = {"usual_units": _UNITS}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.BiasPresenter"
 

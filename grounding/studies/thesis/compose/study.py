@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -41,7 +42,8 @@ class Compose(DataStudy[Templates]):
     distractors: bool = False
     holdout: float = 0.0
 
-    methods_writer = "grounding.studies.thesis.methods.compose"
+    methods_writer = "compose"
+    methods_data: ClassVar = {"usual_units": _UNITS}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.ComposePresenter"
 

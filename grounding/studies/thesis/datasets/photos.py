@@ -13,7 +13,8 @@ from tqdm.auto import tqdm
 
 from grounding.errors import require
 from grounding.runs.digests import digest, uniforms
-from grounding.spaces.files.loaded import DataSize, Loaded, Problems
+from grounding.runs.facts import DataSize
+from grounding.spaces.files.loaded import Loaded, Problems
 from grounding.studies.thesis.datasets.base import Box, Pair, Photo, Triple
 from grounding.studies.thesis.datasets.lexicon import words_of
 from grounding.text.sentences import note, say

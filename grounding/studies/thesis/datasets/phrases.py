@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from grounding.runs.digests import digest
+from grounding.runs.facts import DataSize
 from grounding.runs.ids import hashed_as
 from grounding.spaces.files.checks import tidy
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import DataSize, Loaded
+from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.files.sheet import TableFile
 from grounding.studies.thesis.datasets.base import Dataset, Phrase
 from grounding.text.sentences import note, say

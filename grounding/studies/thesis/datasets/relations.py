@@ -9,9 +9,10 @@ from pathlib import Path
 
 from grounding.errors import require
 from grounding.runs.digests import digest
+from grounding.runs.facts import DataSize
 from grounding.spaces.files.checks import tidy_id
 from grounding.spaces.files.headed import Entry, read_table
-from grounding.spaces.files.loaded import DataSize, Loaded, Problems
+from grounding.spaces.files.loaded import Loaded, Problems
 from grounding.spaces.files.sheet import TableFile
 from grounding.studies.thesis.datasets.base import Triple, Words
 from grounding.studies.thesis.datasets.lexicon import canonical, words_of

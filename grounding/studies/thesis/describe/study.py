@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
+from grounding.models.local.pretrained import Pretrained
 from grounding.runs.ids import hashed_as
 from grounding.runs.measures import Measures
 from grounding.runs.study import Runtime
@@ -39,7 +40,8 @@ class Describe(VisionStudy):
     boxes: Literal["given", "detected"] = "given"
     own_photos: str | None = None
 
-    methods_writer = "grounding.studies.thesis.methods.describe"
+    methods_writer = "describe"
+    methods_data: ClassVar = {"describe_checkpoint": Pretrained.description}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.DescribePresenter"
 

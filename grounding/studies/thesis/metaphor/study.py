@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from grounding.errors import require
+from grounding.models.local.pretrained import Pretrained
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import Record
 from grounding.spaces.files.loaded import Loaded, Problems
@@ -37,7 +39,8 @@ class Metaphor(DataStudy[Sequence[Phrase]]):
     vectors: Vectors
     protocol: Protocol
 
-    methods_writer = "grounding.studies.thesis.methods.metaphor"
+    methods_writer = "metaphor"
+    methods_data: ClassVar = {"describe_checkpoint": Pretrained.description}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.MetaphorPresenter"
 

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -49,7 +50,8 @@ class Pvectors(ScoringStudy[Sequence[Words]]):
     limit: int | None = 100
     clusters: int | None = None
 
-    methods_writer = "grounding.studies.thesis.methods.pvectors"
+    methods_writer = "pvectors"
+    methods_data: ClassVar = {"usual_units": _UNITS}
     can_rehearse = True
     presenter = "grounding.studies.thesis.presenters.PvectorsPresenter"
 
