@@ -62,16 +62,17 @@ def environment() -> jinja2.Environment:
         "of_kind": lambda setup, group, kind: setup.kind(group) == kind,
         "reference": lambda key: key in references(),
         "using": lambda setup, library: library in setup.description.get("libraries", ()),
+        "with_setting": lambda setup, key: bool(setup.setting(key)),
     }
     return found
 
 
 def _facts(setups: Setups, key: str) -> list[Any]:
-    return [setup.facts[key] for setup in setups]
+    return [dict(setup.facts)[key] for setup in setups]
 
 
 def _settings(setups: Setups, key: str) -> list[Any]:
-    return [setup[key] for setup in setups]
+    return [setup.setting(key) for setup in setups]
 
 
 def _each(things: Iterable[object], phrase: Phrase, word: str = "and") -> str:
@@ -116,6 +117,6 @@ def _has_any(setup: Setup, pattern: str) -> bool:
 
 def _are_crossed(setups: Setups, keys: Sequence[str]) -> bool:
     """Whether every combination of the values that these settings took was run."""
-    combinations = {tuple(setup[key] for key in keys) for setup in setups}
+    combinations = {tuple(setup.setting(key) for key in keys) for setup in setups}
     sizes = (len(set(column)) for column in zip(*combinations, strict=True))
     return not setups or len(combinations) == math.prod(sizes)

@@ -33,13 +33,15 @@ class Setup:
         self._values = self._usual | flatten(stored, self.titles)
         self._read = set(self._targets) if run.is_mapping else {*self._targets, *FOR_MAPPING}
 
-    def __getitem__(self, key: str) -> Any:
+    def setting(self, key: str) -> Any:
+        """Its value, or None if the run has no such setting."""
         self._read.add(key)
         return self._values.get(key)
 
     def several(self, key: str) -> list[Any]:
         """A setting that may be one text, several or none, as a list."""
-        return [self[key]] if isinstance(self[key], str) else list(self[key] or ())
+        value = self.setting(key)
+        return [value] if isinstance(value, str) else list(value or ())
 
     @property
     def study(self) -> Mapping[str, Any]:
@@ -75,7 +77,7 @@ class Setup:
 
     def counts(self, metric: str) -> list[int]:
         """How many concepts a metric rests on, for each axis that has it."""
-        axes = self.facts["axes"]
+        axes = self.facts["axes"] or []
         keys = [f"{axis}/{metric}" for axis in axes] if axes[1:] else [metric]
         return [self.metrics[key]["n"] for key in keys if self.has(key)]
 
@@ -91,7 +93,8 @@ class Setup:
 
     def file_name(self, key: str) -> str:
         """The last part of a path, since the rest means nothing on another machine."""
-        return PureWindowsPath(str(self[key])).name or str(self[key])
+        path = str(self.setting(key))
+        return PureWindowsPath(path).name or path
 
     def has(self, metric: str) -> bool:
         """Whether the run has a value for this metric."""

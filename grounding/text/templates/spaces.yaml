@@ -53,7 +53,8 @@ evidence:
 transformed_pairs: >-
   The pairs' values are replaced by {{ say("spaces.transforms." ~ transform) }}, and a
   dissimilarity is measured from that of the closest pair.
-from_similarities: A dissimilarity is {{ highest | short }}, the highest value, minus the similarity.
+from_similarities: >-
+  A dissimilarity is {{ highest | short }}, the highest value, minus the similarity.
 negative_distances: >-
   Some distances are below 0, as cross-validated ones can be. For the points, {{ added | short }} is
   added to all.
