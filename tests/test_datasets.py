@@ -25,6 +25,7 @@ from grounding.studies.thesis.datasets.user_data import UserTable
 from grounding.studies.thesis.datasets.vectors import Vectors
 from grounding.studies.thesis.datasets.visual_genome import VisualGenome
 from grounding.studies.thesis.datasets.vrd import Vrd
+from tests.notes import noted
 from tests.test_spreadsheets import workbook
 
 NAME = "metaphor/AN-phrase-annotations.csv"
@@ -98,7 +99,7 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_fetch(
 def test_the_path_comes_first_then_the_variable_then_the_cache(server, tmp_path, monkeypatch):
     def first_noun(**settings):
         loaded = Gutierrez(url=f"{server[0]}/gone", **settings).phrases()
-        return loaded.content[0].noun, any("SHA-256 is not" in note for note in loaded.notes)
+        return loaded.content[0].noun, "files.not_as_published" in noted(loaded.notes)
 
     put(tmp_path / "user-cache" / "data" / NAME, PAIRS)
     monkeypatch.setenv("GROUNDING_DATA", str(tmp_path / "data"))
@@ -177,7 +178,8 @@ def test_a_table_is_read_in_every_form(tmp_path, name):
     loaded = UserTable(path=str(put(tmp_path / name, FORMS[name]))).triples()
     assert loaded.content == {("café", "on", "mat"): 1, ("a b", "in", "a 6 box"): 1}
     is_guessed = name not in ("book.xlsx", "records.json")  # JSON escapes its accents.
-    assert any("if '#café' looks wrong" in note for note in loaded.notes) == is_guessed
+    encoding = noted(loaded.notes).get("files.encoding")
+    assert bool(encoding and encoding["labels"] == ["#café"]) == is_guessed
 
 
 def test_the_run_names_the_encoding_and_a_setting_overrides_it(cli, tmp_path):

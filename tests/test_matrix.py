@@ -15,6 +15,8 @@ from sklearn.manifold import smacof
 
 from grounding import api
 from grounding.spaces.scaling import scale, stress
+from grounding.text.sentences import code_of
+from tests.notes import noted
 from tests.test_spreadsheets import PIECES, workbook
 
 NAMES = ["Ayr", "Bex", "Cole Bay", "Dun", "Ély", "Fyfe"]
@@ -129,7 +131,9 @@ def test_a_code_among_the_pairs_is_named_even_where_raters_would_hide_it(tmp_pat
     lines[1][3] = -999
     content = text([["rater", "a", "b", "distance"], *lines])
     (found,) = matrix(tmp_path, content).lopsided_axes
-    assert (found.name, "domain.missing=[-999]" in found.sentence) == ("Ayr – Cole Bay", True)
+    assert (found.name, found.sentence.code) == ("Ayr – Cole Bay", "spaces.outlier")
+    assert found.sentence.figures["value"] == -999
+    assert found.sentence.figures["transforms"] == ["rank"]
     mended = matrix(tmp_path, content, missing=(-999,))
     assert (in_given_order(mended).tolist(), mended.lopsided_axes) == (KM.tolist(), [])
 
@@ -156,14 +160,14 @@ def test_pairs_that_do_not_connect_give_their_values_and_no_prompt(tmp_path, for
         ("jog", "run"): 0.75,
     }  # fmt: skip
     assert domain.highest_similarity == 10
-    assert "2 sets that no pair joins" in domain.doubt_on_points
+    assert noted([domain.doubt_on_points]) == {"spaces.unjoined_sets": {"sets": 2}}
     with pytest.raises(api.Refused, match="study=geometry"):
         domain.question(domain.items[0].world)
 
 
 @pytest.mark.parametrize(
     ("share", "has_structure", "doubt"),
-    [(0.6, True, ""), (0.6, False, "held-out pairs"), (0.03, True, "names are in fewer than")],
+    [(0.6, True, ""), (0.6, False, "spaces.poor_prediction"), (0.03, True, "spaces.loose_names")],
 )
 def test_points_are_trusted_only_if_the_pairs_fix_them(tmp_path, share, has_structure, doubt):
     random = np.random.default_rng(0)
@@ -172,15 +176,16 @@ def test_points_are_trusted_only_if_the_pairs_fix_them(tmp_path, share, has_stru
     pairs = zip(itertools.combinations(range(30), 2), values, strict=True)
     lines = [[f"w{i}", f"w{j}", x] for (i, j), x in pairs if j == i + 1 or random.random() < share]
     found = matrix(tmp_path, text([["a", "b", "distance"], *lines])).doubt_on_points
-    assert doubt in found if doubt else not found
+    assert code_of(found) == doubt if doubt else not found
 
 
 def test_the_points_keep_the_distances_and_the_notes_say_how_well(tmp_path):
     domain = matrix(tmp_path, SQUARE)
     at = dict(domain.points())
     assert pdist([at[name] for name in NAMES]) == pytest.approx(pdist(POINTS), abs=0.2)
-    assert "in 2 dimensions. Its stress is 0.00" in " ".join(domain.notes())
-    assert "poor fit" in " ".join(matrix(tmp_path, SQUARE, dimensions=1).notes())
+    fit = noted(domain.notes())["spaces.scaling"]
+    assert (fit["dimensions"], fit["stress"] < 0.0095, fit["is_poor"]) == (2, True, False)
+    assert noted(matrix(tmp_path, SQUARE, dimensions=1).notes())["spaces.scaling"]["is_poor"]
 
 
 def test_similarities_are_turned_round_and_a_small_edit_is_a_new_run(tmp_path):
@@ -236,7 +241,7 @@ def test_numbered_stimuli_take_names_from_a_list_or_a_table(tmp_path):
         domain = matrix(tmp_path, numbered.replace(".", ","), pair=("i", "j"), labels=labels)
         assert in_given_order(domain).tolist() == KM.tolist()
     square = text([["", *range(6)], *([i, *row] for i, row in enumerate(KM))])
-    assert "domain.labels" in " ".join(matrix(tmp_path, square).notes())
+    assert "files.bare_numbers" in noted(matrix(tmp_path, square).notes())
     assert in_given_order(matrix(tmp_path, square, labels=tuple(NAMES))).tolist() == KM.tolist()
 
 

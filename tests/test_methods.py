@@ -5,20 +5,83 @@ import shutil
 import subprocess
 import tomllib
 
+import pytest
 import yaml
 
 from grounding import api
+from grounding.report.methods.drafting import paragraph_of
 from grounding.report.methods.paragraphs import Methods, methods_of
 from grounding.runs.folder import finished_runs
 from grounding.text.references import citep, references
+from grounding.text.sentences import TEMPLATES
+from tests.golden_files import assert_golden
 from tests.support import OWN, ROOT, needs
 
-RELEASED = ROOT / "tests" / "released" / "6fca5da" / "results"
+RELEASES = ROOT / "tests" / "released"
+RELEASED = RELEASES / "6fca5da" / "results"
 HOSTILE = r"<b>50%_{x} $\input{no} #1 & ~"
 
 
-def released(pattern):
-    return [run for run in finished_runs(RELEASED) if re.match(pattern, run.path.name)]
+def released(pattern, release="6fca5da"):
+    runs = finished_runs(RELEASES / release / "results")
+    return [run for run in runs if re.match(pattern, run.path.name)]
+
+
+def assert_paragraphs(name, *methods):
+    """A sentence to a line, so that a difference is easy to read, and without versions."""
+    text = "\n\n".join(map(str, methods))
+    text = re.sub(r"(grounding|PyTorch|Transformers) \d[\w.+]*\w", r"\1 VERSION", text)
+    text = re.sub(r"weights [0-9a-f]{10}", "weights HASH", text)
+    assert_golden(f"methods/{name}", re.sub(r"(?<=\.) (?=[A-Z])", "\n", text))
+
+
+@pytest.mark.parametrize(
+    ("name", "release", "patterns"),
+    [
+        (
+            "mapping",
+            "6fca5da",
+            ["colour", "cardinal|colour", "months-zero", "months-un", "planets"],
+        ),
+        ("mapping_of_files", "61a39b7", ["matrix", "months", "table"]),
+        ("geometry", "c167c37", ["geometry"]),
+        ("geometry_of_first_version", "61a39b7", ["geometry"]),
+        ("ratings", "c167c37", ["ratings"]),
+        ("steering", "c167c37", ["steering"]),
+        ("bias", "6fca5da", ["bias"]),
+        ("compose", "6fca5da", ["compose"]),
+        ("metaphor", "6fca5da", ["metaphor"]),
+    ],
+)
+def test_the_paragraphs_of_released_runs(name, release, patterns):
+    assert_paragraphs(name, *(methods_of(released(pattern, release)) for pattern in patterns))
+
+
+def test_the_scorecards_paragraph():
+    runs = released("geometry|ratings|steering", "c167c37")
+    assert_paragraphs("scorecard", Methods([paragraph_of(runs, "scorecard")]))
+
+
+def test_a_folder_gets_one_paragraph_for_each_study():
+    each = [str(methods_of(released(name))) for name in ("bias", "compose", "metaphor")]
+    bias, _, compose, metaphor = methods_of(finished_runs(RELEASED)).paragraphs
+    assert [bias, compose, metaphor] == each
+
+
+@pytest.mark.parametrize(
+    ("study", "more"), [("attention", []), ("describe", ["model.geometry=viske"])]
+)
+def test_the_paragraphs_of_the_vision_studies(cli, resnet, study, more):
+    photos = ["data=folder", f"data.path={RELEASED.parent / 'photos'}", f"features.name={resnet}"]
+    run = cli(
+        f"study={study}", *photos, "model.units=2", "min_count=1", "training.epochs=1", *more
+    ).run
+    assert_paragraphs(study, methods_of(run))
+
+
+def test_the_paragraph_on_relations_that_stand_in_for_each_other(cli):
+    run = cli("study=pvectors", "data=demo", "training.epochs=1", "model.units=2", "limit=5").run
+    assert_paragraphs("pvectors", methods_of(run))
 
 
 def test_it_has_the_runs_own_settings_and_cites_only_what_they_used(cli, tiny):
@@ -26,18 +89,8 @@ def test_it_has_the_runs_own_settings_and_cites_only_what_they_used(cli, tiny):
     sampling = "split=unseen_worlds world_transform=rotated decoding.top_p=0.5 decoding.samples=2"
     run = cli(f"model={tiny}", *job.split(), *sampling.split()).run
     methods = methods_of([run])
-    for words in (
-        "eight compass directions",
-        "a prompt had 8 examples and a run had 18 queries",  # Two draws of three rotations.
-        "rotated by 90, 180 and 270 degrees",
-        f"tiny [weights {run.facts['model_revision'][:10]}, float32]",
-        "2 answers of up to 5 tokens by nucleus sampling (Holtzman et al., 2019) at p = 0.5",
-        "drawn 2 times",
-        "The seed was 7. We also set domain.marker=2.",
-    ):
-        assert words in str(methods)
-    assert str(tiny.parent) not in str(methods)
-    assert "Top-3" not in str(methods)  # Two answers give none.
+    assert_paragraphs("mapping_sampled", methods)
+    assert run.facts["model_revision"][:10] in str(methods)
     cited = {
         "patel2022mapping",
         "holtzman2019nucleus",
@@ -56,49 +109,30 @@ def test_a_baseline_is_not_said_to_decode_and_a_sweep_writes_the_files(cli):
     assert "patel2022mapping" in (done.folder / "report" / "methods.bib").read_text()
 
 
-def test_what_is_true_of_some_runs_says_of_which():
-    text = str(methods_of(released("cardinal|colour")))
-    assert "On cardinal, the examples showed every label" in text
-    assert "On colour, no example showed the label" in text
-    assert "Not every combination" in text
-    assert "Not every combination" not in str(methods_of(released("colour")))
-
-
-def test_each_space_has_its_own_angles_and_no_examples_are_not_said_to_be_drawn(cli):
+def test_each_space_has_its_own_angles(cli):
     done = cli("-m", "model=nearest", "domain=months,pitch", "world_transform=original,rotated")
-    text = str(methods_of(done.runs))
-    assert "On months, the space was shown as it is; and rotated by 90, 180 and 270" in text
-    assert "On pitch, the space was shown as it is and rotated by 180 degrees." in text
-    assert "were drawn" not in str(methods_of(released("months-zero_shot")))
+    assert_paragraphs("mapping_rotated", methods_of(done.runs))
 
 
 def test_the_geometry_study_leaves_out_the_settings_of_prompts(cli, tiny):
     run = cli("study=geometry", f"model={tiny}", "domain=months", "permutations=19").run
-    text = str(methods_of(run))
-    assert "We took 12 concepts from the twelve months" in text
-    assert "19 permutations" in text
-    assert "We also set" not in text
-
-
-def test_released_folders_of_each_study_get_a_paragraph():
-    bias, mapping, compose, metaphor = methods_of(finished_runs(RELEASED)).paragraphs
-    assert "triples.csv [20 triples]" in bias
-    assert "Pair accuracy" not in mapping  # That version had none.
-    assert "synthetic data with a planted effect" in compose
-    assert "of 2 units" in compose
-    assert "for 1 epoch in batches of 128" in metaphor  # Its YAML file left the size out.
+    assert_paragraphs("geometry_of_months", methods_of(run))
 
 
 def test_a_users_study_lists_its_options(cli, tiny):
     run = cli(*OWN, "study=likelihoods", f"model={tiny}", "domain=months").run
-    text = str(methods_of([run]))
-    assert "likelihoods.Likelihoods" in text
-    assert "the twelve months" in text
-    assert "We tested tiny [" in text
+    assert_paragraphs("any", methods_of([run]))
+
+
+def test_a_users_text_is_no_template_and_keeps_its_spaces(tmp_path):
+    prefix = "{{ 1 + 1 }}  {% if %} ."
+    run = api.evaluate(api.Nearest(), api.Months(world_prefix=prefix), out=tmp_path)
+    assert f"“{prefix}”" in str(methods_of(run))
 
 
 def test_every_reference_is_cited_somewhere():
-    code = "".join(path.read_text() for path in (ROOT / "grounding").rglob("*.py"))
+    files = [*TEMPLATES.glob("*.yaml"), *TEMPLATES.glob("methods/*.jinja")]
+    code = "".join(path.read_text() for path in [*files, *(ROOT / "grounding").rglob("*.py")])
     assert [key for key in references() if key not in code] == []
 
 
@@ -143,4 +177,5 @@ def test_the_disjoint_protocol_claims_only_what_holds_for_a_word_with_two_roles(
     # Fold 01 trains on what fold 10 tests.
     assert tested("01", "adjective") == tested("10", "noun")
     assert not any(tested("01", role) & tested("10", role) for role in ("adjective", "noun"))
-    assert "shared no adjective and no noun" in str(methods_of([run]))
+    assert run.facts["data_size"] == {"count": 16, "units": "pairs"}
+    assert_paragraphs("metaphor_disjoint", methods_of([run]))

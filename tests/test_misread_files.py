@@ -17,6 +17,7 @@ from grounding.studies.thesis.datasets.user_data import UserFolder, UserTable
 from grounding.studies.thesis.datasets.vectors import Vectors
 from grounding.studies.thesis.datasets.visual_genome import VisualGenome
 from grounding.studies.thesis.datasets.vrd import Vrd
+from tests.notes import noted
 from tests.test_datasets import put
 from tests.test_matrix import matrix
 from tests.test_photos import image
@@ -163,19 +164,32 @@ GROUPS = [
 
 
 @pytest.mark.parametrize(
-    ("content", "note"),
+    ("content", "code", "figures"),
     [
-        (json.dumps({"groups": GROUPS}), "6 inner records were passed over"),
-        (json.dumps({"scale": 2, "data": POINTS}), "passed over: 'scale'"),
-        ("name,x,y,z\n" + ROWS, "Empty: column 4 (z)"),
-        ("name,mean,mean_sd\n" + ROWS, "a spread or a count: column 3 (mean_sd)"),
-        ("name,Lat.,Long.\n" + ROWS, "Set domain.geometry=sphere"),
-        (json.dumps({f"k{n}": {"name": n, "x": x} for n, (x,) in XS.items()}), "column 3 (id)"),
+        (json.dumps({"groups": GROUPS}), "files.inner_records", {"count": 6}),
+        (
+            json.dumps({"scale": 2, "data": POINTS}),
+            "files.keys_beside_records",
+            {"keys": ["'scale'"]},
+        ),
+        ("name,x,y,z\n" + ROWS, "files.table", {"empty": ["column 4 (z)"]}),
+        (
+            "name,mean,mean_sd\n" + ROWS,
+            "files.spreads_as_coordinates",
+            {"columns": ["column 3 (mean_sd)"]},
+        ),
+        ("name,Lat.,Long.\n" + ROWS, "spaces.flat_map", {}),
+        (
+            json.dumps({f"k{n}": {"name": n, "x": x} for n, (x,) in XS.items()}),
+            "files.table",
+            {"unused": ["column 3 (id)"]},
+        ),
     ],
     ids=range(6),
 )
-def test_what_is_passed_over_or_doubtful_is_in_the_notes(tmp_path, content, note):
-    assert note in " ".join(table(tmp_path, content).notes())
+def test_what_is_passed_over_or_doubtful_is_in_the_notes(tmp_path, content, code, figures):
+    found = noted(table(tmp_path, content).notes())[code]
+    assert {key: found[key] for key in figures} == figures
 
 
 def test_skipped_rows_are_counted_and_recorded(cli, tmp_path):
@@ -270,7 +284,8 @@ def test_words_stay_whole_in_every_script(tmp_path, words):
 def test_a_description_is_one_whatever_its_lines_and_its_encoding(tmp_path, content, last):
     loaded = UserTable(path=str(put(tmp_path / "d.csv", content))).descriptions()
     assert [" ".join(words) for words in loaded.content] == ["a cat on a mat", last]
-    assert ("set data.encoding" in " ".join(loaded.notes)) == (not content.isascii())
+    encoding = noted(loaded.notes).get("files.encoding", {})
+    assert encoding.get("group") == (None if content.isascii() else "data")
 
 
 def test_the_thesis_studies_skip_bad_rows_and_record_them(tmp_path):
@@ -401,7 +416,8 @@ def test_geojson_has_the_longitude_first(tmp_path):
     assert dict(domain.points()) == places
     assert domain.distance(places["Fiji"], places["Samoa"]) == pytest.approx(1140, rel=0.01)
     unnamed = table(tmp_path, ROWS, geometry="sphere", coordinates=(2, 3))
-    assert "'moss' is read at latitude 0.84 and longitude 0.76" in " ".join(unnamed.notes())
+    first = {"name": "moss", "latitude": 0.84, "longitude": 0.76}
+    assert noted(unnamed.notes())["spaces.unnamed_axes"] == first
 
 
 def test_a_list_with_decimal_commas_is_not_read_as_twice_as_many_numbers(tmp_path):
@@ -433,7 +449,7 @@ def test_rows_above_the_header_are_never_lost_in_silence(tmp_path):
         triples(tmp_path, f"cat,on,mat\ndog,in,box\n{HEADER}zebra,on,grass")
     titled = triples(tmp_path, f"Second wave\nExported,May\n{HEADER}cat,on,mat")
     assert titled.content == {("cat", "on", "mat"): 1}
-    assert "Passed over above the header: line 1, 2." in titled.notes
+    assert noted(titled.notes)["files.above_header"] == {"noun": "line", "numbers": [1, 2]}
 
 
 @pytest.mark.parametrize("again", [HEADER.title(), "\ufeff" + HEADER])

@@ -20,6 +20,7 @@ from grounding.studies.thesis.vision.boxes import coverage, iou, masks, viske
 from grounding.studies.thesis.vision.detection import Detr
 from grounding.studies.thesis.vision.features import Resnet
 from grounding.studies.thesis.vision.store import stored_rows
+from grounding.text.sentences import say
 
 HEADER = "image,caption,target,relation,landmark," + ",".join(
     f"{role}_{edge}" for role in ("target", "landmark") for edge in ("x1", "y1", "x2", "y2")
@@ -71,10 +72,10 @@ def test_a_folder_names_each_image_and_box_that_it_cannot_use(tmp_path):
         ((0.1, 0.1, 0.3, 0.5), (0.75, 0, 1, 1)),
     ]
     assert loaded.problems.named == {
-        "Pairs with a box that was cut to fit its image": ["good (cat by door)"],
-        "Pairs left out, since a box is empty or outside its image": ["good (cat under sky)"],
-        "Images left out, since they are broken": ["cut.jpg", "text.png"],
-        "Images left out, since they are missing": ["gone.jpg"],
+        say("datasets.problems.cut_box"): ["good (cat by door)"],
+        say("datasets.problems.empty_box"): ["good (cat under sky)"],
+        say("datasets.problems.broken_image"): ["cut.jpg", "text.png"],
+        say("datasets.problems.missing_image"): ["gone.jpg"],
     }
 
 
@@ -98,7 +99,7 @@ def test_an_image_of_sixteen_bits_is_named_since_it_is_read_as_nearly_white(tmp_
     loaded = loose_images(str(tmp_path))
     assert np.asarray(open_image(loaded.content[0]))[0, :, 0].tolist() == [0, 255, 255]
     ((problem, names),) = loaded.problems.named.items()
-    assert "clipped at 255" in problem
+    assert problem == say("datasets.problems.clipped_image")
     assert names == ["deep.png"]
 
 

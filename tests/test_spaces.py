@@ -16,6 +16,9 @@ from sklearn.metrics.pairwise import haversine_distances
 
 from grounding import api
 from grounding.spaces.ceilings import ceiling_of_means, split_half_reliability
+from grounding.text.sentences import say
+from tests.golden_files import assert_golden
+from tests.notes import noted
 
 
 @pytest.mark.parametrize(
@@ -170,8 +173,8 @@ def test_another_file_is_named_and_its_groups_change_the_checksum(mirror, tmp_pa
     mine, published = api.Places(path=str(tmp_path / "mine.csv")), api.Places(url=mirror)
     assert mine.items == published.items
     assert mine.checksum != published.checksum
-    assert "SHA-256 is not" in " ".join(mine.notes())
-    assert "SHA-256" not in " ".join(published.notes())
+    assert "files.not_as_published" in noted(mine.notes())
+    assert "files.not_as_published" not in noted(published.notes())
 
 
 def test_objects_join_their_two_files_and_leave_out_a_row_with_anothers_id(mirror, tmp_path):
@@ -184,7 +187,7 @@ def test_objects_join_their_two_files_and_leave_out_a_row_with_anothers_id(mirro
     for found in ({"url": mirror}, {"path": str(tmp_path / "mirror" / "size_fixed.csv")}):
         both = api.Objects(coordinates=("be_moved", "size"), **found)
         assert [point for _, point in both.points()] == [(4, 100), (3, 200), (2, 300)]
-        assert "disagree on them: cup (mug)" in " ".join(both.notes())
+        assert noted(both.notes())["spaces.unmatched_objects"] == {"names": ["cup (mug)"]}
 
 
 def test_norms_give_the_scales_that_are_asked_for(mirror):
@@ -211,10 +214,22 @@ def test_a_space_is_fetched_for_the_mapping_study_with_its_credit(cli, mirror, n
     assert credit in " ".join(run.facts["notes"])
 
 
+def test_the_notes_on_the_published_spaces(mirror):
+    spaces = [
+        api.Places,
+        api.Norms,
+        api.Sensorimotor,
+        partial(api.Objects, coordinates=("be_moved", "size")),
+    ]
+    notes = ("\n".join(space(url=mirror).notes()) for space in spaces)
+    assert_golden("notes/published", "\n\n".join(notes))
+
+
 def test_norms_take_a_code_and_a_transform(mirror):
     norms = api.Norms(url=mirror, senses=False, transform="rank")
     assert dict(norms.points()) == {"joy": (3,), "mud": (1,), "sun": (2,)}
-    assert api.Norms(url=mirror, missing=8).left_out() == {"Left out by domain.missing": ["joy"]}
+    left_out = api.Norms(url=mirror, missing=8).left_out()
+    assert left_out == {say("files.problems.marked_missing"): ["joy"]}
 
 
 def test_the_sensorimotor_norms_have_their_names_in_lower_case(mirror):

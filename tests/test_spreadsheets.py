@@ -17,6 +17,7 @@ from grounding import api, run
 from grounding.report import __main__ as report
 from grounding.report.naming.names import variants
 from grounding.spaces.files import limits
+from tests.notes import noted
 from tests.support import ROOT
 
 POINTS = {"café": (1.5, -2), "dark red": (30, 4.25), "naïve": (0, 7), "plum": (5, 0.5)}
@@ -96,13 +97,12 @@ def test_every_form_gives_the_clean_result(tmp_path, name):
 
 
 def test_the_run_says_what_it_read_and_what_it_passed_over(tmp_path):
-    account = table(
-        tmp_path, ("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252")
-    ).notes()[0]
-    facts = ["4 rows in 2 dimensions", "Names: column 2 (name)", "Not used: column 1 (id)"]
-    facts += ["Title: line 1", "Comments: line 2", "Header: line 3", "if 'café' or 'na"]
-    for fact in facts:
-        assert fact in account
+    content = ("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252")
+    notes = noted(table(tmp_path, content).notes())
+    read = {"rows": 4, "dimensions": 2, "label": "column 2 (name)", "unused": ["column 1 (id)"]}
+    read |= {"noun": "line", "titles": [1], "comments": [2], "header": 3}
+    assert {key: notes["files.table"][key] for key in read} == read
+    assert [label[:2] for label in notes["files.encoding"]["labels"]] == ["ca", "na"]
 
 
 @pytest.mark.parametrize(
@@ -251,7 +251,7 @@ def test_a_repeated_name_keeps_its_points_and_never_leaks(tmp_path):
     domain = table(tmp_path, "a,1\nb,2\nb,3\nc,4\nc,5\nd,6\nd,7\ne,9", shots=4)
     found = api.evaluate(api.Nearest(), domain, prompts=5, out=tmp_path)
     assert len(domain.items) == 8
-    assert "'b' on line 2 and line 3" in domain.notes()[0]
+    assert "'b' on line 2 and line 3" in noted(domain.notes())["files.table"]["repeats"]
     shown = {p["id"]: {shot["label"] for shot in p["shots"]} for p in found.prompts}
     assert not any(item["gold"] in shown[item["prompt"]] for item in found.items)
 
@@ -312,7 +312,7 @@ ISLANDS = "name,lon,lat,people\nFiji,178,-17.7,9\nSamoa,-172.1,-13.8,2\nOslo,10.
 
 
 def test_latitude_and_longitude_are_offered_a_sphere(tmp_path):
-    assert "Set domain.geometry=sphere" in table(tmp_path, ISLANDS).notes()[1]
+    assert table(tmp_path, ISLANDS).notes()[1].code == "spaces.flat_map"
     for columns in (None, ("lon", "lat"), ("lat", "lon")):
         globe = table(tmp_path, ISLANDS, geometry="sphere", coordinates=columns)
         at = dict(globe.points())
@@ -325,7 +325,7 @@ def test_latitude_and_longitude_are_offered_a_sphere(tmp_path):
 
 def test_a_circle_has_its_own_period(tmp_path):
     hours = "night,23\ndawn,5\nnoon,12\nmidnight,0"
-    assert "set domain.period" in table(tmp_path, hours, geometry="circle").notes()[1]
+    assert table(tmp_path, hours, geometry="circle").notes()[1].code == "spaces.narrow_arc"
     day = table(tmp_path, hours, geometry="circle", period=24)
     assert day.concepts == ("dawn", "midnight", "night", "noon")
     assert day.dissimilarities(range(4))[2].tolist() == [6, 1, 0, 11]

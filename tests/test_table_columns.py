@@ -9,6 +9,8 @@ from scipy.stats import pearsonr, spearmanr
 from grounding import api
 from grounding.spaces.tails import find_lopsided
 from grounding.spaces.unrated import read_unrated
+from grounding.text.sentences import say
+from tests.notes import noted
 from tests.test_datasets import put
 from tests.test_spreadsheets import table, workbook
 
@@ -23,12 +25,11 @@ def test_a_code_for_a_gap_is_named_and_then_left_out(tmp_path, code, uses):
     content = column([*values, *[float(code)] * uses])
     (found,) = table(tmp_path, content).lopsided_axes
     assert (found.axis, found.name) == ("mass", "w60")
-    assert f"domain.missing=[{code}]" in " ".join(table(tmp_path, content).notes())
+    outlier = noted(table(tmp_path, content).notes())["spaces.outlier"]
+    assert (outlier["value"], bool(outlier["transforms"])) == (code, True)
     mended = table(tmp_path, content, missing=[code])
-    assert (len(mended.left_out()["Left out by domain.missing"]), mended.lopsided_axes) == (
-        uses,
-        [],
-    )
+    assert len(mended.left_out()[say("files.problems.marked_missing")]) == uses
+    assert mended.lopsided_axes == []
     assert mended.checksum == table(tmp_path, column(values)).checksum
 
 
@@ -49,7 +50,7 @@ def test_ordinary_values_are_seldom_called_lopsided(size):
 def test_a_heavy_tail_is_offered_a_transform_that_mends_it(tmp_path):
     masses = 10 ** np.linspace(-3, 3, 121)
     (found,) = table(tmp_path, column(masses)).lopsided_axes
-    assert (found.name, "domain.transform=log or rank" in found.sentence) == (None, True)
+    assert (found.name, found.sentence.figures["transforms"]) == (None, ["log", "rank"])
     for transform, expected in (("log", np.linspace(-3, 3, 121)), ("rank", np.arange(1, 122))):
         domain = table(tmp_path, column(masses), transform=transform)
         assert [dict(domain.points())[f"w{i}"][0] for i in range(121)] == pytest.approx(expected)
@@ -86,7 +87,7 @@ def test_a_column_that_is_mostly_empty_costs_no_rows(tmp_path, bad_rows):
 def test_a_summary_is_known_by_its_values(tmp_path, row, is_kept):
     domain = table(tmp_path, f"word,x\nwarm,8.5\nkind,7\ncold,3\nvile,2\n{row}", bad_rows="skip")
     assert len(domain.items) == 4 + is_kept
-    assert ("no sum or mean" in domain.notes()[0]) == is_kept
+    assert ("files.not_summaries" in noted(domain.notes())) == is_kept
 
 
 SENSES = """word;Sense;lang;concept;count;size
