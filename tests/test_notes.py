@@ -63,7 +63,7 @@ def test_a_study_without_answers_has_no_note_on_them(tmp_path):
 
 def test_the_notes_on_tables(tmp_path):
     cases = [
-        (("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252"), {}),
+        (("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252"), {"encoding": "cp1252"}),
         (ISLANDS, {}),
         ("night,23\ndawn,5\nnoon,12\nmidnight,0", {"geometry": "circle"}),
         (column([1, 2, 3, 4, 5, 6, -999]), {}),

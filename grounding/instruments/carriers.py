@@ -22,7 +22,7 @@ _SPACED_LETTER = (
 
 @dataclass(frozen=True)
 class Rows:
-    """Names to read, each with its cells in the columns that the carriers name."""
+    """Names to read, each with its cells in the columns that the context sentences name."""
 
     names: Sequence[str]
     carriers: tuple[str, ...]
@@ -81,13 +81,13 @@ class Rows:
 
 
 def columns_in(carriers: Sequence[str]) -> list[str]:
-    """The columns that the carriers name."""
+    """The columns that the context sentences name."""
     slots = (slot for carrier in carriers for slot in _SLOT.findall(carrier))
     return list(dict.fromkeys(slot for slot in slots if slot != "name"))
 
 
 def check_carriers(carriers: Sequence[str]) -> None:
-    """Refuse carriers that cannot say where the name is."""
+    """Refuse context sentences that cannot say where the name is."""
     is_clear = [c.count(NAME) == 1 or (NAME not in c and columns_in([c])) for c in carriers]
     require(
         carriers and all(is_clear),

@@ -164,7 +164,7 @@ def load_probe(path: str | Path, model: LanguageModel, runtime: Runtime) -> Fitt
 
 
 def rows_for(names: Sequence[str], carriers: Sequence[str], columns: Columns | None) -> Rows:
-    """A user's names, and any columns for the carriers."""
+    """A user's names, and any columns for the context sentences."""
     names = [names] if isinstance(names, str) else list(names)
     require(names, "Give one or more names.")
     faulty = [name for name in names if not (isinstance(name, str) and name.strip())]

@@ -38,7 +38,7 @@ class RowStates:
 
 
 def rows_of(concepts: Sample, carriers: Sequence[str]) -> Rows:
-    """The concepts' names, with their cells for the carriers."""
+    """The concepts' names, with their cells for the context sentences."""
     axes = {axis.casefold() for axis in concepts.domain.axes}
     for column in columns_in(carriers):
         require(
