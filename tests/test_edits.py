@@ -123,7 +123,7 @@ def test_the_trunk_and_the_lower_layers_run_once_and_passes_do_not_grow():
     assert isinstance(editor, TreeEditor)
     engine.chunk_tokens, rows = 128, {1: [], 2: []}
     for layer, seen in rows.items():
-        mlp = engine._decoder.body.h[layer].mlp
+        mlp = engine.decoder.body.h[layer].mlp
         mlp.register_forward_pre_hook(lambda _, given, seen=seen: seen.append(given[0].shape[1]))
     additions = [Add(2, random_vector(seed)) for seed in range(500)]
     list(editor.score(PREFIX, [Named((50, 51), slice(0, 1), [(5,), (6,)], additions)]))

@@ -2,19 +2,21 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from grounding.errors import GroundingError, Refused, require
-from grounding.models.cache import AnswerStore
-from grounding.models.interface import Answer, LanguageModel, Request
+from grounding.models.cache import AnswerStore, ArrayStore
+from grounding.models.interface import Answer, LanguageModel, Request, Vectors
 from grounding.models.replies import find_answer
 from grounding.models.serving import Lookup, merged
 from grounding.runs.digests import digest
 from grounding.runs.study import Runtime
 
 log = logging.getLogger(__name__)
+
+S = TypeVar("S", AnswerStore, ArrayStore)
 
 Answers = list[list[Sequence[Answer]]]  # By request, then by query.
 
@@ -56,22 +58,48 @@ def answer_all(
 
     `remedies` is the advice to give if an input does not fit the model.
     """
+    stores = _filled(model, requests, AnswerStore, runtime, remedies)
+    if runtime.planner:
+        return [[_PLACEHOLDER] * len(request.queries) for request in requests]
+    return [
+        [_read(model, request, query, store.known[query]) for query in request.queries]
+        for request, store in zip(requests, stores, strict=True)
+    ]
+
+
+def compute_arrays(
+    model: LanguageModel, requests: Sequence[Request], runtime: Runtime, remedies: str
+) -> list[Iterator[Vectors]]:
+    """The same for an operation that gives each query an array. A rehearsal gets none."""
+    stores = _filled(model, requests, ArrayStore, runtime, remedies)
+    return [
+        store.read(() if runtime.planner else request.queries)
+        for request, store in zip(requests, stores, strict=True)
+    ]
+
+
+def _filled(
+    model: LanguageModel,
+    requests: Sequence[Request],
+    kind: type[S],
+    runtime: Runtime,
+    remedies: str,
+) -> list[S]:
+    """Each request's store, with all of its queries in it. A rehearsal only notes the work."""
     identity = model.identity()
-    lookup = Lookup(model, identity, requests, AnswerStore, runtime)
+    lookup = Lookup(model, identity, requests, kind, runtime)
+    stores = cast(list[S], lookup.stores)
     check_fit(model, list(lookup.missing.values()), remedies)
     if runtime.planner:
         lookup.plan("queries")
-        return [[_PLACEHOLDER] * len(request.queries) for request in requests]
+        return stores
     key = [requests[0].key(identity), requests[0].labels]
     notes = _noted(model, lookup.cache, key, "notes", lambda: list(model.warnings(requests[0])))
     for note in notes if lookup.missing else ():
         log.warning(note)
     lookup.fill(model.title, "query")
     runtime.record(**lookup.provenance, model_notes=notes, model_identity=identity)
-    return [
-        [_read(model, request, query, store.known[query]) for query in request.queries]
-        for request, store in zip(requests, lookup.stores, strict=True)
-    ]
+    return stores
 
 
 def _read(

@@ -2,18 +2,20 @@
 
 Each key has a folder of entries, and an entry holds one batch. Entries are never changed and arrive
 by rename, so concurrent jobs need no lock, which NFS does not always honour. A batch of states has
-an array beside its entry, (layers, names, width), which arrives first.
+an array beside its entry, (layers, names, width), which arrives first. So does a batch of arrays,
+which lie end to end in one.
 """
 
 import hashlib
 import io
 import json
 import logging
+import math
 import tempfile
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,6 +90,52 @@ def _with_plain_float(answer: Answer) -> Answer:
     """A user's model may give NumPy's or torch's, which JSON does not take."""
     text, raw, logprob = answer
     return Answer(text, raw, None if logprob is None else float(logprob))
+
+
+class StoredArray(NamedTuple):
+    """Where a query's numbers are. `start` is negative, since it counts from the shard's end."""
+
+    shard: Path
+    start: int
+    shape: list[int]
+
+
+class ArrayStore(Store):
+    """Each query's `StoredArray`. With no cache, the arrays last as long as the store."""
+
+    def __init__(self, model: LanguageModel, cache: Path | None, key: str) -> None:
+        if cache is None:
+            self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
+            cache = Path(self._scratch.name)
+        self._shards = cache / "arrays" / f"v{FORMAT}" / key
+        super().__init__(model, self._shards)
+
+    def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
+        arrays = {query: np.asarray(given, np.float32) for query, given in batch.items()}
+        joined = np.concatenate([array.ravel() for array in arrays.values()])
+        require(np.isfinite(joined).all(), f"{self._model.title} gave numbers that are not finite.")
+        saved = io.BytesIO()
+        np.save(saved, joined)
+        shapes = [[query, array.shape] for query, array in arrays.items()]
+        content = {"shapes": shapes, "provenance": provenance}
+        path = _write(self._shards, content, saved.getvalue())
+        self._remember(self._reusable(content, path), provenance)
+
+    def read(self, queries: Iterable[str]) -> Iterator[Vectors]:
+        """Their arrays in turn, so that memory holds one at a time."""
+        for query in queries:
+            shard, start, shape = self.known[query]
+            with shard.open("rb") as file:
+                # From the end, which spares parsing the header for each query.
+                file.seek(start * np.float32().itemsize, io.SEEK_END)
+                yield np.fromfile(file, np.float32, math.prod(shape)).reshape(shape)
+
+    def _reusable(self, content: Record, path: Path) -> Mapping[str, Any]:
+        shard, start, found = path.with_suffix(".npy"), 0, {}
+        for query, shape in reversed(content["shapes"]):
+            start -= math.prod(shape)
+            found[query] = StoredArray(shard, start, shape)
+        return found
 
 
 class StoredState(NamedTuple):

@@ -168,3 +168,10 @@ class Weighted(Decoding):
     def sampling(self) -> SamplingParams:
         # At another temperature, some servers would scale the probabilities that they list.
         return SamplingParams(self.max_tokens, top_p=1.0)
+
+
+@dataclass(frozen=True)
+class NextWord(Decoding):
+    """Each label is scored as the word that ends a plain text, for contrasts between them."""
+
+    operation = "score_words"

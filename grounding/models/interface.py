@@ -107,7 +107,7 @@ class Request:
 
     def key(self, identity: Record | None) -> str:
         """Names its answers in the cache. A new field joins it wherever it is not the default."""
-        rest, scores = _keyed_fields(self), self.operation == "score"
+        rest, scores = _keyed_fields(self), self.operation in ("score", "score_words")
         decoding, labels = rest.pop("decoding"), rest.pop("labels")
         method = [decoding.title, hashed_settings(decoding)] if decoding else ["likelihood", {}]
         candidates = rest.pop("candidates") or labels
@@ -146,6 +146,8 @@ class Lengths:
 
 # Answers to some of a request's queries, by their index.
 Batch = Mapping[int, Sequence[Answer]]
+# The same for an operation that gives each query an array of numbers.
+ArrayBatch = Mapping[int, NDArray[np.float32]]
 
 
 class Mention(NamedTuple):
@@ -246,6 +248,13 @@ class LanguageModel(Option):
         """Give each query one empty answer, with the log-probability of the query's whole text."""
         raise NotImplementedError
 
+    def score_words(self, request: Request) -> Iterator[ArrayBatch]:
+        """Give each query the log-probability of each label as its next word, in an array.
+
+        One query's values may all be off by a constant. A model without this is asked to `score`.
+        """
+        raise NotImplementedError
+
     def score_edited(self, request: Request) -> Iterator[Batch]:
         """As `score`, once under each of a query's edits: all labels for the first, and so on."""
         raise NotImplementedError
@@ -275,6 +284,11 @@ class LanguageModel(Option):
     def weighs(self, answers: Sequence[str]) -> bool:
         """Whether it gives the probabilities of a scale's answers. If not, they are sampled."""
         return self.supports("score")
+
+    @property
+    def takes_contrasts(self) -> bool:
+        """Whether it rates by contrasts of words unless told otherwise. This loads nothing."""
+        return self.supports("score_words") or self.supports("score")
 
     def identity(self) -> dict[str, Any] | None:
         """All about the model that determines its answers. With None, they are never cached."""

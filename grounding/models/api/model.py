@@ -61,6 +61,10 @@ class Api(ApiSettings, LanguageModel):
         # A reply shows the alternatives to its first token alone, which must settle the answer.
         return len({answer[0].casefold() for answer in answers}) == len(answers)
 
+    @property
+    def takes_contrasts(self) -> bool:
+        return False  # A server lists only its few likeliest tokens.
+
     def adapt(self, request: Request) -> Request:
         if _is_ranking(request):
             if self.endpoint == "chat" or not self.logprobs or "logprobs" in self.omit:

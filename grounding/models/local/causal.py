@@ -10,6 +10,7 @@ from grounding.errors import Refused, require
 from grounding.models.decoding import Weighted
 from grounding.models.estimates import runs_of
 from grounding.models.interface import (
+    ArrayBatch,
     Batch,
     Lengths,
     Request,
@@ -28,6 +29,7 @@ from grounding.models.local.fitness import (
 )
 from grounding.models.local.pretrained import Placement, Precision, Pretrained
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
+from grounding.models.local.words import spelling
 from grounding.runs.digests import digest
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
@@ -38,9 +40,13 @@ from grounding.text.sentences import note
 if TYPE_CHECKING:
     from grounding.models.local.causal_runner import CausalRunner
     from grounding.models.local.states.extraction import Extractor
+    from grounding.models.local.words.masked import MaskFiller
 
 # A pruned ranking follows about this many tokens for each label that it keeps, and this many more.
 _PRUNED_PER_LABEL, _PRUNED_ANYWAY = 4, 20
+# How the names of transformers' classes end, if they fill masks, and if they predict any tokens.
+_MASKED_HEADS = ("ForMaskedLM", "ForPreTraining")
+_WORD_HEADS = (*_MASKED_HEADS, "CausalLM", "LMHeadModel", "ConditionalGeneration")
 _ON_TREE = "It is assumed that the prefix tree serves each causal model. Other engines are slower."
 
 
@@ -50,7 +56,7 @@ class Causal(Pretrained):
     """A transformers model that writes text: a causal one, or an encoder-decoder.
 
     Of a multimodal model, the text side is used. For its states alone, the model may also be an
-    encoder or a sentence embedder.
+    encoder or a sentence embedder. An encoder that has a masked model's head also scores words.
 
     Attributes:
         precision: The type of its weights and products. "mixed" has bfloat16 in the blocks alone.
@@ -87,6 +93,23 @@ class Causal(Pretrained):
     def can_be_copied(self) -> bool:
         return self.device_map is None
 
+    @property
+    def takes_contrasts(self) -> bool:
+        config = self._saved_config
+        has_head = all(kind.endswith(_WORD_HEADS) for kind in config.get("architectures") or ())
+        return has_head and not self.chat and not config.get("is_encoder_decoder")
+
+    @property
+    def fills_masks(self) -> bool:
+        """Whether it was saved with a masked model's head."""
+        kinds = self._saved_config.get("architectures") or ()
+        return any(kind.endswith(_MASKED_HEADS) for kind in kinds)
+
+    @property
+    def _saved_config(self) -> Record:
+        """From the file, since a cached run must not import transformers."""
+        return self.checkpoint.read("config.json")
+
     def identity(self) -> dict[str, Any] | None:
         files = self.checkpoint
         return self._identity(files.content, tokens.files_close_texts(files.of_tokenizer))
@@ -103,7 +126,10 @@ class Causal(Pretrained):
         return as_chat(request, self.tokenizer, self.system, self.thinking_tokens)
 
     def measure(self, request: Request) -> Lengths:
-        check_predicts_text(self, request)
+        if not self._is_for_masks(request):
+            check_predicts_text(self, request)
+        if request.operation == "score_words":
+            return spelling.measure(self, self._spell(request))
         if request.operation == "score_texts":
             check_token_ids(self, texts := self._encode_texts(request))
             return Lengths(list(map(len, texts)), 1, 0, self.window)
@@ -155,7 +181,7 @@ class Causal(Pretrained):
                 return Work()
             return work_on(self, [self._count_names(first)], runtime, first.source)
         work = work_on(self, list(map(self._count, requests)), runtime)
-        if self.architecture.is_encoder_decoder:
+        if self.architecture.is_encoder_decoder or self.fills_masks:
             return work
         # Only a model's weights can show that the prefix tree does not serve it, so a run must.
         if all(f.get("engine", "tree") == "tree" for f in runs_of(self.title, runtime.planner)):
@@ -177,6 +203,9 @@ class Causal(Pretrained):
         return self._runner(device).facts
 
     def load_for_answers(self, requests: Sequence[Request]) -> dict[str, Any]:
+        if self._is_for_masks(requests[0]):
+            self.place(requests[0].device)
+            return self._load_filler(requests[0].device).facts
         facts, runner = self.load(requests[0].device), self._runner(requests[0].device)
         roundable = (self._count(request) for request in requests if not request.is_paired)
         self._suggest_mixed(facts, roundable, requests[0].device)
@@ -188,6 +217,13 @@ class Causal(Pretrained):
     def score(self, request: Request) -> Iterator[Batch]:
         endings = [self.endings(request, query) for query in request.queries]
         return self._ready(request).score(request, *self.encode(request), endings)
+
+    def score_words(self, request: Request) -> Iterator[ArrayBatch]:
+        if not self.fills_masks:
+            return self._ready(request).score_words(self._spell(request))
+        filler = self._filler(request.device)
+        filler.chunk_tokens = self.chunk_tokens
+        return filler.score_words(self._spell(request))
 
     def score_edited(self, request: Request) -> Iterator[Batch]:
         assert not request.thinking
@@ -250,6 +286,12 @@ class Causal(Pretrained):
         known: dict[str, Tokens] = request.memo[key]
         return known
 
+    def _is_for_masks(self, request: Request) -> bool:
+        return request.operation == "score_words" and self.fills_masks
+
+    def _spell(self, request: Request) -> spelling.Spelt:
+        return spelling.spell(self, request, self.fills_masks)
+
     def _encode_texts(self, request: Request) -> list[Tokens]:
         """Each after the token that starts a document, so that its first word is predicted too."""
         tokenizer = self.tokenizer
@@ -280,6 +322,8 @@ class Causal(Pretrained):
             texts = self._encode_texts(request)
             nodes = distinct_tokens(text[:-1] for text in texts)
             return TokenCount(nodes, 0, fmean(map(len, texts)) / 2, nodes)
+        if request.operation == "score_words":
+            return spelling.count_tokens(self._spell(request))
         if request.edits:
             from grounding.models.local.editing.requests import count_tokens
 
@@ -342,6 +386,14 @@ class Causal(Pretrained):
         from grounding.models.local import loading
 
         return loading.runner(self, self._placement(device))
+
+    def _filler(self, device: str) -> "MaskFiller":
+        from grounding.models.local import loading
+
+        return loading.filler(self, self._placement(device))
+
+    def _load_filler(self, device: str) -> "MaskFiller":
+        return self._filler(device)
 
     def _placement(self, device: str) -> Placement:
         return Placement(self.precision, device, self.device_map)

@@ -12,7 +12,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from grounding.errors import require
 from grounding.models.decoding import SamplingParams
-from grounding.models.interface import Answer, Batch, Request
+from grounding.models.interface import Answer, ArrayBatch, Batch, Request
 from grounding.models.local.chat import CLOSE_THOUGHT, end_of_turn
 from grounding.models.local.editing.choice import EditorChoice
 from grounding.models.local.editing.requests import as_additions, find_names
@@ -23,8 +23,12 @@ from grounding.models.local.engine.encoder_decoder import EncoderDecoderEngine
 from grounding.models.local.engine.interface import NOT_FINITE, Continuation, Engine, Tokens
 from grounding.models.local.engine.kernels import speed_up
 from grounding.models.local.engine.memory import is_out_of_memory
+from grounding.models.local.engine.prefix_tree import TreeEngine
 from grounding.models.local.engine.sampling import Sampling
 from grounding.models.local.weights import describe
+from grounding.models.local.words.passes import RowPasses, TreePasses
+from grounding.models.local.words.reader import WordReader
+from grounding.models.local.words.spelling import Spelt
 from grounding.runs.digests import digest, uniforms
 from grounding.spaces.text import normalise
 
@@ -114,6 +118,13 @@ class CausalRunner:
         with mixed.unrounded() if request.is_paired else nullcontext():
             for chunk in self._within_memory(attempt, rests, endings):
                 yield {i: answers(i, scores) for i, scores in chunk.items()}
+
+    def score_words(self, spelt: Spelt) -> Iterator[ArrayBatch]:
+        """Each text's scores of the words."""
+        engine = self.engine
+        passes = TreePasses(engine) if isinstance(engine, TreeEngine) else RowPasses(self._model)
+        reader = WordReader(passes, spelt.words, spelt.mask)
+        return self._within_memory(lambda own: reader.score(own, engine.chunk_tokens), spelt.texts)
 
     def score_edited(
         self, request: Request, endings: Sequence[Endings], length: int, window: int | None

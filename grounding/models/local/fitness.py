@@ -32,6 +32,11 @@ def check_predicts_text(model: Pretrained, request: Request) -> None:
             f"{model.name} is an encoder-decoder, which gives no probability to a text by itself. "
             "Use a causal model."
         )
+    if config.is_encoder_decoder and request.operation == "score_words":
+        raise Refused(
+            f"{model.name} is an encoder-decoder, which does not continue a text, so it cannot "
+            "compare words. Ask it with a numbered scale."
+        )
     if config.is_encoder_decoder and request.form == "chat":
         raise Refused(f"{model.name} is an encoder-decoder, which needs model.chat=false.")
 
@@ -96,6 +101,22 @@ def check_answers_differ(model: Pretrained, answers: Mapping[str, Tokens]) -> No
             len(alike) == 1,
             f"The tokenizer of {model.name} cannot tell the answers "
             f"{' and '.join(map(repr, alike))} apart. Choose another scale.",
+        )
+
+
+def check_words_differ(model: Pretrained, words: Mapping[str, Tokens]) -> None:
+    """Refuse words whose probability would not be their own."""
+    for word, tokens in words.items():
+        require(
+            tokens and unknown_token(model.tokenizer) not in tokens,
+            f"The tokenizer of {model.name} cannot spell the word {word!r}. Choose another word, "
+            "or a model that knows its language.",
+        )
+    for alike in group_by(words, words.__getitem__).values():
+        require(
+            len(alike) == 1,
+            f"The tokenizer of {model.name} spells the words {' and '.join(map(repr, alike))} "
+            "alike, and so cannot tell them apart. Keep one of them.",
         )
 
 

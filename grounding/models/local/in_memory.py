@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel
 
     from grounding.models.local.causal_runner import CausalRunner
+    from grounding.models.local.words.masked import MaskFiller
 
 _SWITCHES = ("active_adapters", "disable_adapters", "merged_adapters", "scaling")
 
@@ -71,6 +72,10 @@ class InMemory(Causal):
     def architecture(self) -> "PreTrainedConfig":
         return self._model.config
 
+    @property
+    def _saved_config(self) -> Record:
+        return {**self.architecture.to_dict(), "architectures": [type(self._model).__name__]}
+
     def identity(self) -> dict[str, Any] | None:
         import torch
 
@@ -82,7 +87,8 @@ class InMemory(Causal):
         for name, tensor in tensors.items():
             weights.update(name.encode())
             weights.update(tensor.cpu().flatten().view(torch.uint8).numpy().data)
-        ends = [tokenizer.eos_token_id, getattr(model.generation_config, "eos_token_id", None)]
+        generation = getattr(model, "generation_config", None)  # A masked model has none.
+        ends = [tokenizer.eos_token_id, getattr(generation, "eos_token_id", None)]
         content = [weights.hexdigest(), model.config.to_json_string(), ends]
         content.append(tokenizer.backend_tokenizer.to_str())
         # Which adapters are on, and how strongly, is in no weight.
@@ -124,6 +130,15 @@ class InMemory(Causal):
 
     def _runner(self, device: str) -> "CausalRunner":
         return self._answers
+
+    def _load_filler(self, device: str) -> "MaskFiller":
+        from grounding.models.local.words.masked import MaskFiller
+
+        self._masks = MaskFiller(self._copy())
+        return self._masks
+
+    def _filler(self, device: str) -> "MaskFiller":
+        return self._masks
 
     def _copy(self) -> "PreTrainedModel":
         from grounding.models.local.engine.kernels import sharing_weights

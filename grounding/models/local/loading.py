@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from transformers import AutoModel, PreTrainedModel
+from transformers import AutoModel, AutoModelForMaskedLM, PreTrainedModel
 
 from grounding.models.interface import StateRequest
 from grounding.models.local import weights
@@ -12,6 +12,7 @@ from grounding.models.local.pretrained import Placement, Pretrained, load_once
 from grounding.models.local.states.embedder import Embedder
 from grounding.models.local.states.extraction import Extractor
 from grounding.models.local.untrained import untrained
+from grounding.models.local.words.masked import MaskFiller
 from grounding.runs.digests import digest
 
 # Fewer parameters than this stay loaded beside their untrained copy, for a sweep's next job.
@@ -30,6 +31,11 @@ class Loaded:
         """What gives its answers."""
         return CausalRunner(self._network, self._tokenizer, self._content)
 
+    @cached_property
+    def filler(self) -> MaskFiller:
+        """What fills its masks, if it is a masked model."""
+        return MaskFiller(self._network)
+
     @property
     def extractor(self) -> Extractor:
         """What gives its states, once no engine holds the network."""
@@ -45,6 +51,11 @@ class Loaded:
 def runner(model: Pretrained, placement: Placement) -> CausalRunner:
     """What gives the checkpoint's answers."""
     return _trained(model, weights.text_model_class(model.architecture), placement).runner
+
+
+def filler(model: Pretrained, placement: Placement) -> MaskFiller:
+    """What fills a masked checkpoint's masks."""
+    return _trained(model, AutoModelForMaskedLM, placement).filler
 
 
 def extractor(model: Pretrained, request: StateRequest, placement: Placement) -> Extractor:

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any, Literal
 
 from grounding.errors import Refused, require
-from grounding.models.interface import Batch, Lengths, Request
+from grounding.models.interface import ArrayBatch, Batch, Lengths, Request
+from grounding.models.local.causal import Causal
 from grounding.models.local.pretrained import Pretrained, load_once
 from grounding.models.local.tokens import TokenCount, Tokens, tokenise
 from grounding.runs.ids import hashed_as
@@ -19,6 +20,14 @@ if TYPE_CHECKING:
 
 # Stands for the tokenizer's own mask token, which takes seconds of imports to learn.
 MASK = "[MASK]"
+
+
+class _Encoder(Causal):
+    """A checkpoint that is known to fill masks, whatever its config says."""
+
+    @property
+    def fills_masks(self) -> bool:
+        return True
 
 
 @hashed_as("grounding.models.masked.Masked")
@@ -77,10 +86,14 @@ class Masked(Pretrained):
         )
 
     def measure(self, request: Request) -> Lengths:
+        if request.operation == "score_words":
+            return self._encoder.measure(request)
         limit = min(self.window or 10**9, self.tokenizer.model_max_length)
         return Lengths(list(map(len, self._encode(request))), shared=0, answer=0, window=limit)
 
     def warnings(self, request: Request) -> list[str]:
+        if request.operation == "score_words":
+            return self._encoder.warnings(request)
         spelt = self.tokenizer([f" {label}" for label in request.labels], add_special_tokens=False)
         single = sum(len(pieces) == 1 for pieces in spelt["input_ids"])
         notes: list[str] = []
@@ -93,6 +106,8 @@ class Masked(Pretrained):
     def estimate(self, requests: Sequence[Request], runtime: Runtime) -> Work:
         from grounding.models.local.arithmetic import work_on
 
+        if requests[0].operation == "score_words":
+            return self._encoder.estimate(requests, runtime)
         return work_on(self, list(map(self._count, requests)), runtime, "masked")
 
     def load(self, device: str) -> dict[str, Any]:
@@ -100,6 +115,14 @@ class Masked(Pretrained):
 
         self.place(device)
         return {"engine": "masked"} | describe(self._weights(device))
+
+    def load_for_answers(self, requests: Sequence[Request]) -> dict[str, Any]:
+        if requests[0].operation == "score_words":
+            return self._encoder.load_for_answers(requests)
+        return super().load_for_answers(requests)
+
+    def score_words(self, request: Request) -> Iterator[ArrayBatch]:
+        return self._encoder.score_words(request)
 
     def generate(self, request: Request) -> Iterator[Batch]:
         from grounding.models.local.masked_runner import fill_masks, fine_tuned
@@ -112,6 +135,11 @@ class Masked(Pretrained):
         sampling = request.sampling
         count = 3 if sampling.top_p or sampling.beam_width else 1
         return fill_masks(model, self.tokenizer, self._encode(request), count)
+
+    @property
+    def _encoder(self) -> Causal:
+        """The checkpoint as model=hf has it. Words are scored with no examples, in any setting."""
+        return _Encoder(name=self.name, revision=self.revision)
 
     def _count(self, request: Request) -> TokenCount:
         """Each input counts in full, and a token of fine-tuning thrice, for its backward pass."""

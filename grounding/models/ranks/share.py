@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
 from grounding.errors import GroundingError, require
 from grounding.models.interface import LanguageModel, Request, StateRequest
 from grounding.runs.grouping import group_by
@@ -35,12 +37,11 @@ def work(
     """The first report comes when the model is loaded, and the others as answers arrive."""
     placed: list[Any] = [replace(request, device=device) for request in requests]
     for_states = isinstance(requests[0], StateRequest)
-    serve = model.represent if for_states else model.answer
     facts = model.load_for_states(placed[0]) if for_states else model.load_for_answers(placed)
     yield Progress(facts)
     for index, pairs in group_by(share, itemgetter(0)).items():
         queries = tuple(query for _, query in pairs)
-        for batch in serve(replace(placed[index], queries=queries)) or ():
+        for batch in _serve(model, replace(placed[index], queries=queries)) or ():
             if not (isinstance(batch, Mapping) and all(i in range(len(queries)) for i in batch)):
                 given = "State" if for_states else "list of answers"
                 raise GroundingError(
@@ -48,6 +49,18 @@ def work(
                 )
             if not batch:
                 continue
-            has_answers = for_states or all(batch.values())
+            has_answers = for_states or all(map(_is_filled, batch.values()))
             require(has_answers, f"{model.title} gave a query an empty list of answers.")
             yield Progress(answers=[(index, {queries[i]: batch[i] for i in batch})])
+
+
+def _serve(model: LanguageModel, request: Request | StateRequest) -> Iterable[Mapping[int, Any]]:
+    if isinstance(request, StateRequest):
+        return model.represent(request)
+    if request.operation == "score_words":
+        return model.score_words(request)
+    return model.answer(request)
+
+
+def _is_filled(given: object) -> bool:
+    return bool(given.size if isinstance(given, np.ndarray) else given)

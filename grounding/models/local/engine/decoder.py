@@ -1,4 +1,4 @@
-"""A causal model in two steps: tokens to hidden states, and chosen states to logits."""
+"""A language model in two steps: tokens to hidden states, and chosen states to logits."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,7 +15,13 @@ class Decoder:
     def __init__(self, model: PreTrainedModel) -> None:
         self._model = model
         self.body = text_body(model)
+        self.device: torch.device = model.device
         self._output_type: Any = None
+
+    @property
+    def output_layer(self) -> Any:
+        """The module that gives the logits, if the model names one."""
+        return self._model.get_output_embeddings()
 
     def hidden_states(self, tokens: Tensor, positions: Tensor) -> Tensor:
         """(tokens, width), from one pass."""
@@ -30,9 +36,16 @@ class Decoder:
         hidden: Tensor = output.last_hidden_state[0]
         return hidden
 
+    def states_of_rows(self, tokens: Tensor) -> Tensor:
+        """(rows, tokens, width), from an ordinary pass on rows of one length."""
+        output = self.body(input_ids=tokens, use_cache=False)
+        self._output_type = type(output)
+        hidden: Tensor = output.last_hidden_state
+        return hidden
+
     def logits(self, hidden: Tensor) -> Tensor:
         """(states, vocabulary). The whole model runs, with its body giving these states at once."""
-        unread = torch.zeros(1, len(hidden), dtype=torch.long, device=self._model.device)
+        unread = torch.zeros(1, len(hidden), dtype=torch.long, device=self.device)
         output = self._output_type(last_hidden_state=hidden[None])
         with replacing_forward(self.body, lambda *_, **__: output):
             logits: Tensor = self._model(input_ids=unread, use_cache=False).logits[0]

@@ -42,14 +42,14 @@ class TreeEngine(Engine):
         self.device = model.device
         self.split_attention = self.device.type == "cpu"
         kernels.speed_up(model.eval())
-        self._decoder = Decoder(model)
-        self._own_attention = self._decoder.body.config._attn_implementation
-        self._decoder.body.set_attn_implementation(IMPLEMENTATION)
+        self.decoder = Decoder(model)
+        self._own_attention = self.decoder.body.config._attn_implementation
+        self.decoder.body.set_attn_implementation(IMPLEMENTATION)
         self._last_layer: int | None = None
-        self._last_mlp = _skip_rows_in_last_mlp(self._decoder.body)
+        self._last_mlp = _skip_rows_in_last_mlp(self.decoder.body)
 
     def release(self) -> None:
-        self._decoder.body.set_attn_implementation(self._own_attention)
+        self.decoder.body.set_attn_implementation(self._own_attention)
 
     @torch.inference_mode()
     def generate(
@@ -107,7 +107,7 @@ class TreeEngine(Engine):
         for tree in grow_trees(ordered, capacity, reserve):
             ends = torch.tensor([route[-1] for route in tree.routes.values()])
             wanted, row_of_end = ends.unique(return_inverse=True)
-            hidden, rows = self._compute(store, tree, wanted)
+            hidden, rows = self.compute(store, tree, wanted)
             tips = rows.select(ends.to(self.device), _END_BLOCK)
             yield list(tree.routes), _TreeFrontier(self, hidden[row_of_end.to(hidden.device)], tips)
 
@@ -122,7 +122,7 @@ class TreeEngine(Engine):
         ]
         owners, nodes, tokens = torch.tensor(steps).T
         wanted, rows = nodes.unique(return_inverse=True)
-        hidden, _ = self._compute(store, tree, wanted)
+        hidden, _ = self.compute(store, tree, wanted)
         totals = torch.zeros(len(targets), dtype=torch.float64)
         for slab, log_probabilities in self.predict(hidden):
             here = (rows >= slab.start) & (rows < slab.stop)
@@ -139,7 +139,7 @@ class TreeEngine(Engine):
             self.forward(tokens, Nodes(store, positions, None, 0), wanted=positions[:0])
         return store
 
-    def _compute(
+    def compute(
         self, store: KeyValueStore, tree: TokenTree[Key], wanted: Tensor
     ) -> tuple[Tensor, Nodes]:
         """Run a chunk's nodes, and return the hidden states of the sorted `wanted` ones."""
@@ -169,7 +169,7 @@ class TreeEngine(Engine):
         self._last_mlp.wanted = wanted
         token = current_pass.set(tree)
         try:
-            hidden = self._decoder.hidden_states(tokens, rows.positions)
+            hidden = self.decoder.hidden_states(tokens, rows.positions)
         finally:
             self._last_mlp.wanted = None
             current_pass.reset(token)
@@ -181,7 +181,7 @@ class TreeEngine(Engine):
     def predict(self, hidden: Tensor) -> Iterator[tuple[slice, Tensor]]:
         """The next token's log-probabilities for each hidden state, a slab of rows at a time."""
         for slab in self._slices(len(hidden), rows_on_cpu=128):
-            logits = self._decoder.logits(hidden[slab]).to(self.device, torch.float32)
+            logits = self.decoder.logits(hidden[slab]).to(self.device, torch.float32)
             yield slab, torch.log_softmax(logits, dim=-1, out=logits)
 
     def _slices(self, count: int, rows_on_cpu: int) -> list[slice]:

@@ -1,0 +1,1 @@
+"""Scoring many words after each text, from one pass of a causal or a masked model."""
