@@ -16,7 +16,6 @@ from grounding.instruments.arrays import Floats
 from grounding.instruments.carriers import CARRIERS
 from grounding.instruments.fitted import Columns, FittedProbe
 from grounding.instruments.rating.asking import SAMPLES
-from grounding.instruments.rating.design import SCALE
 from grounding.instruments.scores import probe_r2
 from grounding.instruments.states import read_rows
 from grounding.instruments.wording import Task, Wording
@@ -198,11 +197,14 @@ def rate(
     model: LanguageModel,
     domain: Domain | None = None,
     *,
+    low_words: Sequence[str] | None = None,
+    high_words: Sequence[str] | None = None,
+    frames: Sequence[str] | None = None,
     question: str | None = None,
     instruction: str | None = None,
-    scale: Sequence[int | float | str] = SCALE,
+    scale: Sequence[int | float | str] | None = None,
     questions: str | Path | None = None,
-    examples: int = 12,
+    examples: int | None = None,
     prompts: int = 5,
     shuffle_labels: bool = False,
     samples: int = SAMPLES,
@@ -228,9 +230,12 @@ def rate(
     study = RatingStudy(
         domain=domain,
         model=model,
+        low_words=_if_given(low_words),
+        high_words=_if_given(high_words),
+        frames=_if_given(frames),
         question=question,
         instruction=instruction,
-        scale=tuple(scale),
+        scale=None if scale is None else tuple(scale),
         questions=None if questions is None else str(questions),
         examples=examples,
         prompts=prompts,
@@ -258,11 +263,14 @@ def steer(
     controls: Sequence[str | Path] | None = None,
     language: str = "en",
     carriers: Sequence[str] = CARRIERS,
+    low_words: Sequence[str] | None = None,
+    high_words: Sequence[str] | None = None,
+    frames: Sequence[str] | None = None,
     question: str | None = None,
     instruction: str | None = None,
-    scale: Sequence[int | float | str] = SCALE,
+    scale: Sequence[int | float | str] | None = None,
     questions: str | Path | None = None,
-    examples: int = 12,
+    examples: int | None = None,
     prompts: int = 1,
     shuffle_labels: bool = False,
     seed: int = 0,
@@ -294,9 +302,12 @@ def steer(
         controls=_texts(controls) or None,
         language=language,
         carriers=_texts(carriers),
+        low_words=_if_given(low_words),
+        high_words=_if_given(high_words),
+        frames=_if_given(frames),
         question=question,
         instruction=instruction,
-        scale=tuple(scale),
+        scale=None if scale is None else tuple(scale),
         questions=None if questions is None else str(questions),
         examples=examples,
         prompts=prompts,
@@ -388,6 +399,10 @@ def _require_states(model: object) -> None:
 def _texts(given: Sequence[str | Path] | str | Path | None) -> tuple[str, ...]:
     """One text by itself is as good as a list of one."""
     return (str(given),) if isinstance(given, str | Path) else tuple(map(str, given or ()))
+
+
+def _if_given(given: Sequence[str] | None) -> tuple[str, ...] | None:
+    return None if given is None else _texts(given)
 
 
 def _runtime(devices: Devices, out: str | Path) -> Runtime:

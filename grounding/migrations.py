@@ -101,7 +101,10 @@ def lift_facts(run: Run, stored: Facts) -> Facts:
     if short := _EXAMPLES_SHORT.search(notes):
         fewest, most, wanted = map(int, short.groups(short[1]))
         facts["examples_short"] = {"fewest": fewest, "most": most, "wanted": wanted}
-    if facts["options"].get("study") == "mapping":
+    study = facts["options"].get("study")
+    if study in ("ratings", "steering"):
+        facts["methods_writer"] = f"stored/{study}"
+    if study == "mapping":
         _lift_mapping(run, facts)
     return facts
 

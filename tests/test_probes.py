@@ -16,6 +16,7 @@ from grounding import api
 from grounding.instruments import probe as probing
 from grounding.instruments.arrays import Target
 from grounding.instruments.baselines import spelling
+from grounding.instruments.baselines import spelling
 from grounding.instruments.controls import Controls, expected_from
 from grounding.instruments.ridge import PENALTIES
 from grounding.instruments.sample import Sample
@@ -161,7 +162,7 @@ def test_a_control_on_another_scale_than_the_states_leaves_nothing(probe, tmp_pa
     run = probe(write_vectors(tmp_path, names, holding(control, 0.5, rng)), table, controls="c")
     assert (run.facts["verdict"]["reply"], run.facts["controls"]) == ("no", ["c"])
     concepts, controls = Sample.of(table), Controls.read(table, "c")
-    expected = expected_from(controls, concepts, concepts.target)
+    expected = expected_from([spelling(concepts.names), *controls.sources(concepts)], concepts, concepts.target)
     held = np.log(controls.values["c"][concepts.indices])
     assert np.corrcoef(expected.T, held.T)[0, 1] > 0.99
 
@@ -179,7 +180,8 @@ def test_what_the_controls_predict_comes_from_the_other_rows(monkeypatch, rng, m
     explained = control + [[2 * name.count("a")] for name in names]
     concepts = Sample.of(listed(names, explained))
     target = Target(np.hstack([explained, noise])[concepts.indices])
-    expected = expected_from(Controls({"control": control}), concepts, target)
+    sources = [spelling(concepts.names), *Controls({"control": control}).sources(concepts)]
+    expected = expected_from(sources, concepts, target)
     scores = r2_score(target.points, expected, multioutput="raw_values")
     assert scores[0] > 0.7 > 0.05 > scores[1] >= 0
 

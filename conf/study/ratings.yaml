@@ -8,11 +8,15 @@ study:
   _target_: grounding.studies.ratings.study.RatingStudy
 seed: 0
 limit: null  # the most concepts or pairs, as a seeded sample
+low_words: null  # the words for the low end, as in [bad, unpleasant, awful]; built-in properties have theirs
+high_words: null
+frames: null  # sentences with {name} that end just before such a word; by default five neutral ones
+# Setting question, instruction, scale or examples asks for an answer on a scale instead.
 question: null  # the text up to the answer, with {name} or any column; by default the axis's own
 instruction: null  # text before the examples
-scale: [1, 2, 3, 4, 5, 6, 7, 8, 9]  # the answers from low to high, or words such as [bad, good]
-questions: null  # a YAML file with a question for each of several columns
-examples: 12
+scale: null  # the answers from low to high, by default 1 to 9, or words such as [bad, good]
+questions: null  # a YAML file with the words or the question for each of several columns
+examples: null  # on a scale, 12 by default; none for a chat model, an API or a matrix's pairs
 prompts: 5  # draws of examples, whose ratings are averaged
 shuffle_labels: false  # shuffle the answers among the examples, as a control
 samples: 5  # answers for each query, from a model that gives no probabilities

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from grounding.errors import GroundingError, require
-from grounding.instruments.arrays import Floats, Target
+from grounding.instruments.arrays import Features, Floats, Target
 from grounding.instruments.baselines import spelling
 from grounding.instruments.folds import Partition
 from grounding.instruments.probe import ridge_for
@@ -107,8 +107,8 @@ def with_ranks(column: Floats) -> Floats:
     return np.column_stack([column, ranks, ndtri(ranks)])
 
 
-def expected_from(controls: Controls, concepts: Sample, target: Target) -> Floats:
-    """What spelling and the controls predict for each covered concept, from all the others.
+def expected_from(sources: Sequence[Features], concepts: Sample, target: Target) -> Floats:
+    """What some sources, such as spelling, predict for each concept from all the others.
 
     A concept's twins are left out with it. Past 4,000 concepts, spelling leaves out a fifth at
     a time. An axis of which they know nothing gets its mean throughout.
@@ -118,7 +118,7 @@ def expected_from(controls: Controls, concepts: Sample, target: Target) -> Float
     targets = [target] if target.is_isotropic else [Target(target.points[:, [a]]) for a in axes]
     by_source = [
         ridge_for(features, everything).fit_each(targets, units)
-        for features in (spelling(concepts.names), *controls.sources(concepts))
+        for features in sources
     ]
     by_target = zip(zip(*by_source, strict=True), targets, strict=True)
     return np.hstack([stack(fits, each).left_out for fits, each in by_target])

@@ -110,6 +110,7 @@ class Facts(TypedDict, total=False):
     synthetic: bool
     data_size: DataSize
     protocol_varies_with: list[str]
+    methods_writer: str  # In place of the study's, for a method that it no longer has.
     outdated: list[str]  # What an earlier version left out, by the codes of the caveats on it.
 
     # Geometry, ratings and steering.

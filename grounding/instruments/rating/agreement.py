@@ -1,12 +1,12 @@
-"""How well ratings follow people's values, with intervals that allow for concepts and prompts.
+"""How well ratings follow people's values, with intervals that allow for how they were asked.
 
-A correlation's error from concepts is the sum of their influences. Its error from prompts is found
-by leaving out each prompt in turn.
+A correlation's error from concepts is the sum of their influences. Its error from prompts, frames
+or words is found by leaving out each in turn.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -54,59 +54,107 @@ def mean_rating(ratings: Floats, offsets: Floats | None = None) -> Floats:
     return mean_over_prompts(ratings - offsets[:, None]).round(_DECIMALS)
 
 
+def leave_one_out(values: Floats) -> Floats:
+    """The mean of (lines, rows) values without each line. Of a single line there is none."""
+    count = len(values)
+    return (values.sum(axis=0) - values) / (count - 1) if count > 1 else values[:0]
+
+
+class Facet(NamedTuple):
+    """Things that could have been chosen otherwise, such as the "words" for one end of an axis."""
+
+    kind: str
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Ratings:
+    """Each row's rating, or NaN, and for each facet the (members, rows) ratings without each."""
+
+    mean: Floats
+    without: Mapping[Facet, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def over_prompts(cls, ratings: Floats) -> "Ratings":
+        """From (prompts, rows) ratings, with NaN where a prompt did not ask."""
+        mean, count = mean_rating(ratings), len(ratings)
+        rests = [mean_rating(np.delete(ratings, n, axis=0)) for n in range(count * (count > 1))]
+        without = np.reshape([np.where(np.isnan(r), mean, r) for r in rests], (-1, len(mean)))
+        return cls(mean, {Facet("prompts"): without})
+
+    @property
+    def filled(self) -> Floats:
+        """The ratings, with their mean in place of any that is missing."""
+        known = self.mean[~np.isnan(self.mean)]
+        return np.nan_to_num(self.mean, nan=known.mean() if len(known) else 0.0)
+
+
 @dataclass(frozen=True)
 class Correlation:
-    """A correlation with all prompts, and then without each in turn if there are several.
+    """A correlation, or a weighted sum of several on the same rows.
 
     Attributes:
-        values: (1 + prompts,).
-        influence: Each row's part in each value's error, (1 + prompts, rows). It is 0 if unrated.
+        influence: Each row's on it, (rows,). It is 0 if the row is unrated.
         is_rated: Which rows count, (rows,).
+        changes: For each facet, how leaving out each member changes the value and then each
+            influence, as (members, 1 + rows).
         is_flat: Whether the ratings had nothing left to correlate, which counts as 0.
     """
 
-    values: Floats
+    value: float
     influence: Floats
     is_rated: np.ndarray
+    changes: Mapping[Facet, Floats] = field(default_factory=dict)
     is_flat: bool = False
-
-    @property
-    def value(self) -> float:
-        """The correlation with all prompts."""
-        return float(self.values[0])
 
 
 def correlate(
-    truth: Floats, ratings: Floats, beyond: Sequence[Floats] = (), ranked: bool = True
+    truth: Floats, ratings: Ratings, beyond: Sequence[Floats] = (), ranked: bool = True
 ) -> Correlation:
-    """Of the truth with the mean of (prompts, rows) ratings, with `beyond` partialled out.
+    """Of the truth with the ratings, with `beyond` partialled out.
 
     Ranks alone would spread a cluster of predictions evenly, and leave the step between two
     clusters in both sides. So `beyond` is partialled out as it is, too.
     """
-    mean = mean_rating(ratings)
-    is_rated, means = ~np.isnan(mean), [mean]
-    for left_out in range(len(ratings) if len(ratings) > 1 else 0):
-        rest = mean_rating(np.delete(ratings, left_out, axis=0))
-        means.append(np.where(np.isnan(rest), mean, rest))
-    values, influence = np.zeros(len(means)), np.zeros((len(means), len(truth)))
-    is_flat = True
-    for number, each in enumerate(means if is_rated.sum() >= FEWEST_ROWS else ()):
-        variables = np.array([truth, each, *beyond])[:, is_rated]
-        if found := _partial(variables, ranked):
-            values[number], influence[number, is_rated] = found
-            is_flat = is_flat and number > 0
-    return Correlation(values, influence, is_rated, is_flat)
+    is_rated = ~np.isnan(ratings.mean)
+
+    def measured(each: Floats) -> Floats | None:
+        """The value, and then each row's influence."""
+        variables = np.array([truth, each.round(_DECIMALS), *beyond])[:, is_rated]
+        if is_rated.sum() < FEWEST_ROWS or not (found := _partial(variables, ranked)):
+            return None
+        line = np.zeros(1 + len(truth))
+        line[0], line[1:][is_rated] = found
+        return line
+
+    if (whole := measured(ratings.mean)) is None:
+        return Correlation(0.0, np.zeros(len(truth)), is_rated, is_flat=True)
+    changes = {
+        facet: np.array([-whole if x is None else x - whole for x in map(measured, members)])
+        for facet, members in ratings.without.items()
+        if len(members)
+    }
+    return Correlation(float(whole[0]), whole[1:], is_rated, changes)
+
+
+def combined(correlations: Sequence[Correlation], weights: Sequence[float]) -> Correlation:
+    """Their weighted sum, such as a mean or a difference. What they share in error cancels."""
+    changes: dict[Facet, Floats] = {}
+    for each, weight in zip(correlations, weights, strict=True):
+        for facet, change in each.changes.items():
+            changes[facet] = changes.get(facet, 0.0) + weight * change
+    return Correlation(
+        float(np.dot(weights, [each.value for each in correlations])),
+        np.dot(weights, [each.influence for each in correlations]),
+        np.any([each.is_rated for each in correlations], axis=0),
+        changes,
+        all(each.is_flat for each in correlations),
+    )
 
 
 def mean_of_axes(correlations: Sequence[Correlation]) -> Correlation:
-    """The mean correlation. An axis with one prompt has the same value without any."""
-    count = max(len(each.values) for each in correlations)
-    values = [np.broadcast_to(each.values, count) for each in correlations]
-    parts = [np.broadcast_to(c.influence, (count, len(c.is_rated))) for c in correlations]
-    is_rated = np.any([each.is_rated for each in correlations], axis=0)
-    is_flat = all(each.is_flat for each in correlations)
-    return Correlation(np.mean(values, axis=0), np.mean(parts, axis=0), is_rated, is_flat)
+    """The mean correlation."""
+    return combined(correlations, [1 / len(correlations)] * len(correlations))
 
 
 @dataclass(frozen=True)
@@ -127,39 +175,63 @@ class Sampling:
         low, high = min(math.tanh(z - half), value), max(math.tanh(z + half), value)
         return Interval(value=value, low=low, high=high, n=count)
 
-    def p_above_zero(self, correlation: Correlation, null: float = 0.0) -> float | None:
-        """A p-value that is under 0.05 exactly when the interval lies above `null`."""
-        from scipy.optimize import brentq  # Late: it is slow to import.
-
+    def p_above(self, correlation: Correlation, level: float = 0.0) -> float | None:
+        """A p-value that is under 0.05 exactly when the interval lies above `level`."""
         if correlation.is_flat:
             return None
         z, errors = self._in_z(correlation)
-        if (z := z - math.atanh(null)) <= 0:
-            return 1.0
-        if z >= _half_width(errors, 10.0**_LEAST_LOG_P):
-            return 10.0**_LEAST_LOG_P
-        return float(10 ** brentq(lambda log: _half_width(errors, 10**log) - z, _LEAST_LOG_P, 0))
+        return _p_value(z - math.atanh(level), errors)
+
+    def lead(self, first: Correlation, second: Correlation) -> tuple[Interval, float]:
+        """The paired difference with its 95% interval, and the p-value of its being above 0."""
+        gap = combined([first, second], [1.0, -1.0])
+        if (count := int(gap.is_rated.sum())) < FEWEST_ROWS:
+            return single(None, count), 1.0
+        # Two orders that differ by one swap among few rows have hardly any spread.
+        errors = self._errors(gap, least=(2 / count) ** 2)
+        half = _half_width(errors, ALPHA)
+        interval = Interval(value=gap.value, low=gap.value - half, high=gap.value + half, n=count)
+        return interval, _p_value(gap.value, errors)
 
     def _in_z(self, correlation: Correlation) -> tuple[float, list[_Error]]:
-        """Fisher's z, and its error from the rows and from the prompts."""
-        count, influence = int(correlation.is_rated.sum()), correlation.influence
-        influence, units = influence[:, correlation.is_rated], self.units[correlation.is_rated]
+        """Fisher's z, and its errors."""
+        count = int(correlation.is_rated.sum())
         # A perfect order is one swap from an imperfect one, and proves little among few rows.
         nearly_one = 1 - 6 / (count**3 - count)
         value = min(max(correlation.value, -nearly_one), nearly_one)
         to_z = 1 / (1 - value**2) ** 2
-        (of_rows,), freedom = _variances(influence[:1], units)
-        errors = [_Error(max(of_rows * to_z, 1 / (count - 3)), freedom)]
-        if prompts := len(correlation.values) - 1:
-            # The prompts' spread holds the noise of single ratings, which the rows' holds already.
-            noise, _ = _variances(influence[1:] - influence[1:].mean(axis=0), units)
-            spread = max(correlation.values[1:].var() - noise.mean(), 0.0)
-            errors.append(_Error(spread * (prompts - 1) * to_z, prompts - 1))
-        return math.atanh(value), errors
+        errors = self._errors(correlation, least=1 / (count - 3) / to_z)
+        return math.atanh(value), [_Error(each.variance * to_z, each.freedom) for each in errors]
+
+    def _errors(self, correlation: Correlation, least: float) -> list[_Error]:
+        """That from the rows, whose variance is at least `least`, and that from each kind of facet."""
+        is_rated = correlation.is_rated
+        units = self.units[is_rated]
+        (of_rows,), freedom = _variances(correlation.influence[None, is_rated], units)
+        by_kind: dict[str, _Error] = {}
+        for facet, changes in correlation.changes.items():
+            centred, others = changes - changes.mean(axis=0), len(changes) - 1
+            # The members' spread holds the noise of single ratings, which the rows' holds already.
+            noise, _ = _variances(centred[:, 1:][:, is_rated], units)
+            spread = max(np.square(centred[:, 0]).mean() - noise.mean(), 0.0) * others
+            so_far = by_kind.get(facet.kind, _Error(0.0, 0.0))
+            by_kind[facet.kind] = _Error(so_far.variance + spread, so_far.freedom + others)
+        return [_Error(max(of_rows, least), freedom), *by_kind.values()]
+
+
+def _p_value(estimate: float, errors: Sequence[_Error]) -> float:
+    from scipy.optimize import brentq  # Late: it is slow to import.
+
+    if estimate <= 0:
+        return 1.0
+    if estimate >= _half_width(errors, 10.0**_LEAST_LOG_P):
+        return 10.0**_LEAST_LOG_P
+    log_p = brentq(lambda log: _half_width(errors, 10**log) - estimate, _LEAST_LOG_P, 0)
+    return float(10**log_p)
 
 
 def _half_width(errors: Sequence[_Error], alpha: float) -> float:
-    """Each variance takes its own t quantile (Banerjee, 1961), which holds with few prompts."""
+    """Each variance takes its own t quantile (Banerjee, 1961), which holds with few members."""
     return math.sqrt(sum(e.variance * stdtrit(e.freedom, alpha / 2) ** 2 for e in errors))
 
 

@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from grounding.errors import Refused
 from grounding.instruments.arrays import Floats
-from grounding.instruments.rating.prompts import Form, Prompt
+from grounding.instruments.rating.forms import Form
+from grounding.instruments.rating.prompts import Prompt
+from grounding.instruments.rating.questions import Question
+from grounding.instruments.rating.stimuli import Stimuli
+from grounding.runs.options import Record
 from grounding.instruments.rating.scales import Scale
 from grounding.models.answering import answer_all, prepare
 from grounding.models.decoding import Decoding, Nucleus, Weighted
@@ -24,16 +28,46 @@ REMEDIES = "Lower examples, or shorten the question."
 
 @dataclass(frozen=True)
 class Questionnaire:
-    """One question about some rows, after each of its prompts."""
+    """One axis's question about some rows of the stimuli, after each of its prompts."""
 
-    form: Form
     prompts: Sequence[Prompt]
+    stimuli: Stimuli
     rows: Sequence[int]
+    axis: str
+
+    @property
+    def question(self) -> Question:
+        """What is asked."""
+        return self.prompts[0].question
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        """The question's alone."""
+        return [Form(self.question.text, self.stimuli, self.axis)]
+
+    @property
+    def places(self) -> list[int]:
+        """Those in `rows` that some prompt asks about."""
+        return sorted({place for queries in self.queries for place, _ in queries})
+
+    @property
+    def unnamed(self) -> "Questionnaire | None":
+        """The control for its examples, if it has any."""
+        controls = [prompt.control for prompt in self.prompts if prompt.control]
+        return replace(self, prompts=controls) if controls else None
+
+    def records(self) -> list[Record]:
+        """A line of `prompts.jsonl` for each prompt, with its first query."""
+        records = []
+        for number, (prompt, queries) in enumerate(zip(self.prompts, self.queries, strict=True)):
+            name = self.stimuli.label(self.rows[queries[0][0]]) if queries else ""
+            records.append(prompt.record(self.axis, number, name, queries[0][1] if queries else ""))
+        return records
 
     @cached_property
     def queries(self) -> list[list[tuple[int, str]]]:
         """For each prompt, the text of each query that it asks, with its row's place in `rows`."""
-        form = self.form
+        (form,) = self.forms
         texts = [(i, row, form.queries(row)) for i, row in enumerate(self.rows) if form.fits(row)]
         return [
             [
@@ -63,7 +97,7 @@ def request_for(
     )  # fmt: skip
     request = prepare(model, request)
     if request.form == "masked":
-        raise Refused(f"{model.title} only fills a mask, so it cannot be asked for ratings.")
+        raise Refused(f"{model.title} only fills a mask, so it needs low_words and high_words.")
     return request
 
 
@@ -90,11 +124,12 @@ def ask(
 
     They are NaN where a row was not asked. A pair's are the mean over its two orders.
     """
-    requests = requests_for(model, questionnaires, seed, samples)
+    if not (requests := requests_for(model, questionnaires, seed, samples)):
+        return []
     replies = zip(requests, answer_all(model, requests, runtime, REMEDIES), strict=True)
     found: list[Floats] = []
     for each in questionnaires:
-        scale = each.form.question.scale
+        scale = each.question.scale
         shape = len(each.prompts), len(each.rows)
         totals, counts = np.zeros((*shape, len(scale.answers))), np.zeros((*shape, 1))
         for number, queries in enumerate(each.queries):

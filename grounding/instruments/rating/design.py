@@ -4,117 +4,162 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grounding.errors import Refused, require
-from grounding.instruments.rating.prompts import Form, Prompt, draw_prompts
-from grounding.instruments.rating.questions import (
-    Question,
-    as_typed,
-    built_in,
-    from_heading,
-    read_questions,
-)
+from grounding.instruments.rating.prompts import Prompt, draw_prompts
+from grounding.instruments.rating.properties import Property, built_in, named_by
+from grounding.instruments.rating.question_files import read_questions
+from grounding.instruments.rating.questions import Contrast, Question, as_typed
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import MOST_AXES
 from grounding.spaces.domain import Domain
 
 SCALE = (1, 2, 3, 4, 5, 6, 7, 8, 9)
+EXAMPLES = 12
+
+Words = tuple[str | int, ...] | str | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
     """How ratings are asked for.
 
+    By default a property is a contrast of words, wherever it has words and the model can compare
+    them. Any of `question`, `instruction`, `scale`, `examples` and `shuffle_labels` asks on a scale.
+
     Attributes:
+        low_words: The words for the property's low end. With None, a built-in one has its own.
+        high_words: Those for its high end.
+        frames: Sentences with `{name}` that end just before such a word. They may name any column.
         question: The text up to the answer, with `{name}`, or `{first}` and `{second}` for a
             pair. It may name any column, and `{axis}`. None takes each axis's own question.
         instruction: Text before the examples. With None, only an axis's own question has one.
-        scale: The answers from low to high.
-        questions: A YAML file with a question for each of several axes.
-        examples: How many rated rows a prompt shows.
+        scale: The answers from low to high. None is 1 to 9.
+        questions: A YAML file with the words or the question for each of several axes.
+        examples: How many rated rows a prompt shows. None is 12, but it is 0 for a chat model, an
+            API or a matrix's pairs unless another setting asks on a scale.
         prompts: How many times the examples are drawn.
         shuffle_labels: Whether the examples' answers are shuffled among them, as a control.
         seed: Decides the sample, the examples and any sampled answers.
     """
 
+    low_words: Words = None
+    high_words: Words = None
+    frames: tuple[str, ...] | str | None = None
     question: str | None = None
     instruction: str | None = None
-    scale: tuple[int | float | str, ...] = SCALE
+    scale: tuple[int | float | str, ...] | None = None
     questions: str | None = None
-    examples: int = 12
+    examples: int | None = None
     prompts: int = 5
     shuffle_labels: bool = False
     seed: int = 0
 
     def __post_init__(self) -> None:
-        Scale.of(self.scale)
-        require(self.examples >= 0, "examples must be 0 or more.")
+        require(self._scale and (self.examples or 0) >= 0, "examples must be 0 or more.")
         require(self.prompts >= 1, "prompts must be 1 or more.")
+        for_contrast = self._set("low_words", "high_words", "frames")
         require(
-            self.question is None or not self.questions, "Give question or questions, not both."
+            not (for_contrast and self._for_scale),
+            f"{' and '.join(for_contrast)} would ask for a contrast of words, and "
+            f"{' and '.join(self._for_scale)} for an answer on a scale. Give one or the other.",
         )
-        if self.shuffle_labels and self.examples < 2:
+        for key in self._set("question") + (["low_words"] if self._own_contrast else []):
+            require(not self.questions, f"Give {key} or questions, not both.")
+        if self.shuffle_labels and self.examples in (0, 1):
             raise Refused("shuffle_labels needs examples to shuffle. Set examples to 2 or more.")
 
-    def wordings(self, domain: Domain | None, stimuli: Stimuli) -> dict[str, list[Question]]:
-        """Each axis's questions, the main one first. Names without values have the axis ""."""
-        axes, given = list(stimuli.truth) or [""], self._given()
+    def asking(
+        self, domain: Domain | None, stimuli: Stimuli, takes_contrasts: bool
+    ) -> dict[str, Question | Contrast]:
+        """How each axis is asked about. Names without values have the axis ""."""
+        axes, given = self._given(stimuli)
+        if stimuli.are_pairs and (self.frames or any(isinstance(g, Contrast) for g in given.values())):
+            raise Refused("A contrast of words is about one name, and domain=matrix rates pairs.")
+        asking: dict[str, Question | Contrast] = {}
+        for axis in axes:
+            own = given.get(axis.casefold())
+            about = None if own else built_in(domain, axis) or named_by(axis)
+            usual = about and about.contrast
+            contrast = own if isinstance(own, Contrast) else usual and usual.in_frames(self.frames)
+            if contrast and takes_contrasts and not self._for_scale:
+                asking[axis] = contrast
+                continue
+            require(
+                contrast or own or self.frames is None,
+                f"frames need words for the two ends of {axis!r}. Give low_words and high_words.",
+            )
+            is_usual = not (self._for_scale or isinstance(own, Question))
+            examples = 0 if is_usual and (stimuli.are_pairs or not takes_contrasts) else EXAMPLES
+            question = self._on_scale(own, domain, stimuli, axis)
+            examples = examples if self.examples is None else self.examples
+            asking[axis] = replace(question.about(axis), examples=examples)
+        return asking
+
+    def draw(self, question: Question, stimuli: Stimuli, axis: str) -> list[Prompt]:
+        """The prompts of one question. With no examples there is only one."""
+        truth = stimuli.truth[axis]
+        return draw_prompts(question, stimuli, truth, self.prompts, self.seed, self.shuffle_labels)
+
+    @property
+    def _scale(self) -> Scale:
+        return Scale.of(SCALE if self.scale is None else self.scale)
+
+    @property
+    def _for_scale(self) -> list[str]:
+        """The settings that ask for answers on a scale."""
+        shuffled = ["shuffle_labels"] if self.shuffle_labels else []
+        return self._set("question", "instruction", "scale", "examples") + shuffled
+
+    @property
+    def _own_contrast(self) -> Contrast | None:
+        if not self._set("low_words", "high_words"):
+            return None
+        return Contrast.of(self.low_words or (), self.high_words or (), self.frames)
+
+    def _set(self, *keys: str) -> list[str]:
+        return [key for key in keys if getattr(self, key) is not None]
+
+    def _given(self, stimuli: Stimuli) -> tuple[list[str], dict[str, Question | Contrast]]:
+        """The axes, and what the user said of any, by its heading in lower case."""
+        axes = list(stimuli.truth) or [""]
+        own: Question | Contrast | None = self._own_contrast
         if self.question is not None:
+            own = Question(as_typed(self.question), "", self._scale)
+        if own:
             require(
                 len(axes) == 1 or "{axis}" in f"{self.question}{self.instruction}",
-                f"One question cannot ask for {', '.join(axes)}. Put {{axis}} in it, choose one "
-                "with domain.coordinates, or give each its own in a file, as questions=FILE.",
+                f"One {'question' if self.question else 'pair of ends'} cannot ask for "
+                f"{', '.join(axes)}. {'Put {axis} in it, choose' if self.question else 'Choose'} "
+                "one with domain.coordinates, or give each its own in a file, as questions=FILE.",
             )
-            asked = Question(as_typed(self.question), "", Scale.of(self.scale))
-            given = dict.fromkeys(axes, asked)
-        elif given and not stimuli.truth:
-            axes = list(given)
-        given = {heading.casefold(): question for heading, question in given.items()}
-        for heading in given.keys() - {axis.casefold() for axis in axes}:
+            return axes, {axis.casefold(): own for axis in axes}
+        if not self.questions:
+            return axes, {}
+        given = read_questions(Path(self.questions).expanduser(), self._scale, self.frames)
+        axes = axes if stimuli.truth else list(given)
+        for heading in given:
             require(
-                heading in stimuli.columns,
+                heading.casefold() in map(str.casefold, axes) or heading in stimuli.columns,
                 f"{self.questions} has a question for {heading!r}, which is no column. "
                 f"The axes are: {', '.join(axes)}.",
             )
-        wordings = {}
-        for axis in axes:
-            own = given.get(axis.casefold())
-            questions = [own] if own else self._usual(domain, stimuli, axis)
-            if self.instruction is not None and not (own and own.instruction):
-                questions = [replace(questions[0], instruction=as_typed(self.instruction))]
-            wordings[axis] = [question.about(axis) for question in questions]
-        return wordings
+        return axes, {heading.casefold(): asked for heading, asked in given.items()}
 
-    def draw(self, form: Form, axis: str) -> list[Prompt]:
-        """The prompts of one question. With no examples there is only one."""
-        if axis not in form.stimuli.truth:
-            return [Prompt(form.question)]
-        require(
-            axis.casefold() not in map(str.casefold, form.columns),
-            f"The question names the column {axis!r}, and so gives its own answer away.",
-        )
-        truth = form.stimuli.truth[axis]
-        return draw_prompts(
-            form, truth, self.examples, self.prompts, self.seed, self.shuffle_labels
-        )
-
-    def _given(self) -> dict[str, Question]:
-        if not self.questions:
-            return {}
-        return read_questions(Path(self.questions).expanduser(), Scale.of(self.scale))
-
-    def _usual(self, domain: Domain | None, stimuli: Stimuli, axis: str) -> list[Question]:
-        """A built-in axis has a second wording, unless the user has shaped the first."""
-        scale, about = Scale.of(self.scale), built_in(domain, axis)
-        if about is None:
-            if not any(map(str.isalpha, axis)) or len(stimuli.truth) > MOST_AXES:
+    def _on_scale(
+        self, own: Question | Contrast | None, domain: Domain | None, stimuli: Stimuli, axis: str
+    ) -> Question:
+        if isinstance(own, Question):
+            question, keeps_instruction = own, bool(own.instruction)
+        else:
+            about = Property.of_heading(axis, own) if own else built_in(domain, axis)
+            is_named = any(map(str.isalpha, axis)) and len(stimuli.truth) <= MOST_AXES
+            if not (about or is_named):
                 raise Refused(
                     "These names have no named scale to rate. Say what to ask, as in "
-                    "question=\"'Pleasantness of {name}:'\"."
+                    "low_words=[bad,unpleasant,awful] high_words=[good,pleasant,wonderful]."
                 )
-            return [from_heading(axis, scale)]
-        subject, verb = ("{first} and {second}", "are") if stimuli.are_pairs else ("{name}", "is")
-        numbered, worded = about.on_scale(scale, subject), about.between_words(subject, verb)
-        if scale == worded.scale:
-            return [replace(worded, has_examples=True)]
-        is_usual = scale == Scale.of(SCALE) and not self.shuffle_labels
-        return [numbered, worded] if is_usual else [numbered]
+            about = about or Property.of_heading(axis)
+            question, keeps_instruction = about.on_scale(self._scale, stimuli.slots), False
+        if self.instruction is None or keeps_instruction:
+            return question
+        return replace(question, instruction=as_typed(self.instruction))

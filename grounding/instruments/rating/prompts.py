@@ -1,8 +1,8 @@
-"""A question after examples that span its scale, and the text that asks it of each row."""
+"""A question after examples that span its scale."""
 
 from collections import deque
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import regex
 
 from grounding.errors import require
 from grounding.instruments.arrays import Floats
+from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.questions import SLOT, Question
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.runs.digests import shuffled
@@ -20,52 +21,6 @@ from grounding.runs.options import Record
 _UNSPACED = regex.compile(r"[\n\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}：，。、？！「」]\Z")
 
 
-class Query(NamedTuple):
-    """A question about one row. `text[start:end]` is its name, or the later name of a pair."""
-
-    text: str
-    start: int
-    end: int
-
-
-class Form:
-    """A question, filled in for any row of some stimuli."""
-
-    def __init__(self, question: Question, stimuli: Stimuli) -> None:
-        self.question, self.stimuli = question, stimuli
-        needed = " and ".join(f"{{{slot}}}" for slot in stimuli.slots)
-        require(
-            set(stimuli.slots) <= set(question.slots),
-            f"The question {question.text!r} must hold {needed}, for what is rated.",
-        )
-        require(
-            not SLOT.search(question.instruction),
-            f"The instruction {question.instruction!r} is the same for every row, so it cannot "
-            "name a column. Move that part to the question.",
-        )
-        self.columns = [slot for slot in question.slots if slot not in stimuli.slots]
-        self._cells = {column: stimuli.columns.text(column, "question") for column in self.columns}
-
-    def fits(self, row: int) -> bool:
-        """Whether the row has something in each column that the question names."""
-        return all(cells[row] for cells in self._cells.values())
-
-    def queries(self, row: int) -> list[Query]:
-        """The question about a row. A pair is asked in both orders."""
-        names = self.stimuli.names[row]
-        return [self._fill(row, order) for order in dict.fromkeys([names, names[::-1]])]
-
-    def _fill(self, row: int, names: Sequence[str]) -> Query:
-        named = dict(zip(self.stimuli.slots, names, strict=True))
-        text, *rest = SLOT.split(self.question.text)
-        start = end = 0
-        for slot, after in zip(rest[::2], rest[1::2], strict=True):
-            if slot in named:
-                start, end = len(text), len(text) + len(named[slot])
-            text += (named.get(slot) or self._cells[slot][row]) + after
-        return Query(text, start, end)
-
-
 @dataclass(frozen=True)
 class Prompt:
     """What comes before a query.
@@ -73,11 +28,20 @@ class Prompt:
     Attributes:
         examples: Each example's question, and its answer.
         shown: The examples' units and names, about which this prompt is never asked.
+        control: The same examples, with the property unnamed.
     """
 
     question: Question
     examples: tuple[tuple[str, str], ...] = ()
     shown: frozenset[str] = frozenset()
+    control: "Prompt | None" = None
+
+    def __post_init__(self) -> None:
+        require(
+            not SLOT.search(self.question.instruction),
+            f"The instruction {self.question.instruction!r} is the same for every row, so it "
+            "cannot name a column. Move that part to the question.",
+        )
 
     @property
     def lead(self) -> str:
@@ -115,31 +79,44 @@ class Prompt:
 
 
 def draw_prompts(
-    form: Form, truth: Floats, examples: int, count: int, seed: int, shuffle_labels: bool = False
+    question: Question,
+    stimuli: Stimuli,
+    truth: Floats,
+    count: int,
+    seed: int,
+    shuffle_labels: bool = False,
 ) -> list[Prompt]:
     """`count` draws of examples from the whole table. More draws start with the same ones.
 
-    At most a third of the table is shown, and no row in two prompts running. So each row is rated,
-    and any two prompts have rows in common by which to find their offsets.
+    At most a third of the table's names are shown, and none in two prompts running. So each name is
+    rated, and any two prompts have rows in common by which to find their offsets.
     """
-    stimuli, scale = form.stimuli, form.question.scale
-    usable = list(filter(form.fits, range(len(truth))))
-    examples = min(examples, len({stimuli.units[row] for row in usable}) // 3)
-    if not (examples and form.question.has_examples):
-        return [Prompt(form.question)]
-    levels, prompts = scale.nearest(truth).tolist(), list[Prompt]()
+    usable = list(filter(Form(question.text, stimuli).fits, range(len(truth))))
+    examples = min(question.examples, len({stimuli.units[row] for row in usable}) // 3)
+    if not examples:
+        return [Prompt(question)]
+    levels, prompts = question.scale.nearest(truth).tolist(), list[Prompt]()
     for number in range(count):
         rows = shuffled(usable, "examples", seed, number, name=stimuli.ids.__getitem__)
         rested = prompts[-1].shown if prompts else frozenset()
         chosen = _spanning(stimuli, rows, levels, examples, rested)
         chosen = shuffled(chosen, "order", seed, number, name=stimuli.ids.__getitem__)
         labelled = shuffled(chosen, "labels", seed, number) if shuffle_labels else chosen
-        # A pair's two orders take turns, or its names would always be in alphabetical order.
-        asked = [form.queries(row)[-(place % 2)].text for place, row in enumerate(chosen)]
-        answers = [scale.answers[levels[row]] for row in labelled]
-        shown = frozenset(key for row in chosen for key in _keys(stimuli, row))
-        prompts.append(Prompt(form.question, tuple(zip(asked, answers, strict=True)), shown))
+        answers = [levels[row] for row in labelled]
+        control = _showing(question.unnamed(stimuli.slots), stimuli, chosen, answers)
+        prompts.append(replace(_showing(question, stimuli, chosen, answers), control=control))
     return prompts
+
+
+def _showing(
+    question: Question, stimuli: Stimuli, rows: Sequence[int], levels: Sequence[int]
+) -> Prompt:
+    form = Form(question.text, stimuli)
+    # A pair's two orders take turns, or its names would always be in alphabetical order.
+    asked = [form.queries(row)[-(place % 2)].text for place, row in enumerate(rows)]
+    answers = [question.scale.answers[level] for level in levels]
+    shown = frozenset(key for row in rows for key in _keys(stimuli, row))
+    return Prompt(question, tuple(zip(asked, answers, strict=True)), shown)
 
 
 def _spanning(
@@ -153,19 +130,25 @@ def _spanning(
     waiting: dict[int, deque[int]] = {}
     for row in rows:
         waiting.setdefault(levels[row], deque()).append(row)
-    taken, chosen = set(barred), []
+    # Pairs may share names with each other, or a small matrix would have room for few.
+    most_names = max(2, len({name for pair in stimuli.names for name in pair}) // 3)
+    taken, chosen = set[str](), []
     for step in np.linspace(min(waiting), max(waiting), count):
         while waiting:
             level = min(waiting, key=lambda level: abs(level - step))
             row = waiting[level].popleft()
             if not waiting[level]:
                 del waiting[level]
-            if taken.isdisjoint(_keys(stimuli, row)):
-                taken.update(_keys(stimuli, row))
+            keys = set(_keys(stimuli, row))
+            has_room = len(taken | keys) <= most_names if stimuli.are_pairs else not taken & keys
+            if has_room and keys.isdisjoint(barred):
+                taken |= keys
                 chosen.append(row)
                 break
     return chosen
 
 
 def _keys(stimuli: Stimuli, row: int) -> tuple[str, ...]:
-    return stimuli.units[row], stimuli.label(row).casefold()
+    """What an example of this row gives away: its concept, or each name of its pair."""
+    names = (name.casefold() for name in stimuli.names[row])
+    return tuple(names) if stimuli.are_pairs else (stimuli.units[row], *names)

@@ -1,100 +1,105 @@
-"""How a rating is asked for: built-in questions, plain ones made from a heading, and a user's."""
+"""The two ways to ask for a rating: a contrast of words, and a question with a scale of answers."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib import resources
-from pathlib import Path
-from typing import Any, NamedTuple
 
-import yaml
-
-from grounding.errors import GroundingError, require
+from grounding.errors import require
 from grounding.instruments.rating.scales import Scale
-from grounding.spaces.domain import Domain
-from grounding.text.sentences import note
 
 SLOT = re.compile(r"\{(\w[^{}\n]*)\}")  # Any other brace is plain text.
 
-_FILE_KEYS = ("question", "instruction", "scale")
+# They say nothing of any property. A change here changes results.
+FRAMES = (
+    "I think that {name} is very",
+    "People describe {name} as",
+    "Most people would say that {name} is",
+    "In general, {name} is something that is",
+    "Everyone knows that {name} is",
+)
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A rating as the mean log-probability of the high words less that of the low, after frames."""
+
+    low_words: tuple[str, ...]
+    high_words: tuple[str, ...]
+    frames: tuple[str, ...] = FRAMES
+
+    @classmethod
+    def of(
+        cls, low: Sequence[object], high: Sequence[object], frames: Sequence[str] | None = None
+    ) -> "Contrast":
+        """The contrast that a user gave. One word or frame by itself is a list of one."""
+        low_words, high_words = (tuple(str(w).strip() for w in _listed(end)) for end in (low, high))
+        require(
+            low_words and high_words and all((*low_words, *high_words)),
+            "Give both low_words and high_words, with no empty word, as in "
+            "low_words=[bad,unpleasant,awful] high_words=[good,pleasant,wonderful].",
+        )
+        low_forms = {word.casefold() for word in low_words}
+        for word, count in Counter(word.casefold() for word in (*low_words, *high_words)).items():
+            is_at_both = word in low_forms and word in map(str.casefold, high_words)
+            require(not is_at_both, f"{word!r} is in low_words and in high_words. Keep it in one.")
+            require(count == 1, f"{word!r} is given twice for one end. Give it once.")
+        return cls(low_words, high_words).in_frames(frames)
+
+    def in_frames(self, frames: Sequence[str] | None) -> "Contrast":
+        """The same words after a user's frames, if there are any."""
+        if frames is None:
+            return self
+        typed = tuple(dict.fromkeys(as_typed(str(frame)) for frame in _listed(frames)))
+        require(typed, "frames must hold a sentence or more, such as 'I think that {name} is'.")
+        return replace(self, frames=typed)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """The low ones, and then the high ones."""
+        return (*self.low_words, *self.high_words)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """What each word's log-probability counts for in the rating."""
+        low = dict.fromkeys(self.low_words, -1 / len(self.low_words))
+        return low | dict.fromkeys(self.high_words, 1 / len(self.high_words))
 
 
 @dataclass(frozen=True)
 class Question:
-    """One wording.
+    """A question that is answered on a scale.
 
     Attributes:
         text: All up to the answer, with slots such as `{name}`.
         instruction: What stands before the examples, if anything.
-        has_examples: Whether it is asked after examples, if the run has any.
+        examples: How many examples it is asked after.
     """
 
     text: str
     instruction: str
     scale: Scale
-    has_examples: bool = True
-
-    @property
-    def slots(self) -> list[str]:
-        """The names in its braces."""
-        return SLOT.findall(self.text)
+    examples: int = 0
 
     def about(self, axis: str) -> "Question":
         """With an axis's name in place of `{axis}`."""
         text, instruction = (s.replace("{axis}", axis) for s in (self.text, self.instruction))
         return replace(self, text=text, instruction=instruction)
 
+    def unnamed(self, subject: Sequence[str]) -> "Question":
+        """The control, which says nothing of the property. `subject` has the names' slots.
 
-class Property(NamedTuple):
-    """A row of `questions.yaml`."""
-
-    rated: str
-    cue: str
-    low: str
-    high: str
-    low_word: str = ""
-    high_word: str = ""
-
-    def on_scale(self, scale: Scale, subject: str) -> Question:
-        """Its question for any scale. The name comes late, so that queries share the rest."""
-        ends = f"{scale.answers[0]} ({self.low}) to {scale.answers[-1]} ({self.high})"
-        instruction = f"Rate {self.rated}, from {ends}. Answer with the rating alone."
-        return Question(f"{self.cue} of {subject}:", instruction, scale)
-
-    def between_words(self, subject: str, verb: str) -> Question:
-        """Its second question, which needs neither numbers nor examples."""
-        words = self.low_word, self.high_word
-        text = f"If I must choose between {' and '.join(words)}, I would say that {subject} {verb}"
-        return Question(text, "Finish the sentence with one word.", Scale(words), False)
-
-
-def built_in(domain: Domain | None, axis: str) -> Property | None:
-    """The words for an axis of a built-in space, or of a subclass of one."""
-    ours = [cls for cls in type(domain).__mro__ if cls.__module__.startswith("grounding.")]
-    rows = (_properties().get(cls.__name__, {}).get(axis) for cls in ours)
-    return next((Property(*row) for row in rows if row), None)
-
-
-def on_questions(domain: Domain | None, questions: Mapping[str, Question]) -> list[str]:
-    """Notes that quote each axis's question, but for the many built-in ones of a set of norms."""
-    return [
-        note(
-            "ratings.notes.question",
-            axis=axis,
-            instruction=question.instruction,
-            text=question.text,
-        )
-        for axis, question in questions.items()
-        if len(questions) == 1 or not built_in(domain, axis)
-    ]
-
-
-def from_heading(heading: str, scale: Scale) -> Question:
-    """A plain question about a user's column."""
-    words = re.sub(r"[\s_{}]+", " ", heading).strip()
-    cue = f"{words[:1].upper()}{words[1:]} rating"  # A heading may be a noun or an adjective.
-    return Property(f'each on "{words}"', cue, "lowest", "highest").on_scale(scale, "{name}")
+        Words on a scale would name the property, so numbers stand for them.
+        """
+        scale = self.scale
+        if not scale.is_numbered:
+            scale = Scale.of(range(1, len(scale.answers) + 1))
+        names = " and ".join(f"{{{slot}}}" for slot in subject)
+        context = ", ".join(f"{{{s}}}" for s in SLOT.findall(self.text) if s not in subject)
+        ends = f"{scale.answers[0]} to {scale.answers[-1]}"
+        instruction = f"Give each its code, from {ends}. Answer with the code alone."
+        text = f"Code of {names} ({context}):" if context else f"Code of {names}:"
+        return Question(text, instruction if self.instruction else "", scale, self.examples)
 
 
 def as_typed(text: str | None) -> str:
@@ -102,46 +107,5 @@ def as_typed(text: str | None) -> str:
     return (text or "").replace("\\n", "\n").rstrip(" ")
 
 
-def read_questions(path: Path, scale: Scale) -> dict[str, Question]:
-    """The file that `questions` names, by heading. `scale` is the default."""
-    require(path.is_file(), f"There is no file {path}. Check questions.")
-    data = path.read_bytes()
-    try:
-        # This loader leaves every value as text, so that a scale of [no, yes] stays words.
-        entries = yaml.load(data, yaml.BaseLoader)
-    except yaml.YAMLError as error:
-        raise GroundingError(
-            f"{path} must be YAML in UTF-8, with each question in quotes. It has a fault:\n{error}"
-        ) from None
-    require(isinstance(entries, dict), f"{path} must give a question under each column's heading.")
-    (document,) = yaml.compose_all(data)  # Loading keeps one of a repeated key.
-    typed = [key.value.casefold() for key, _ in document.value]
-    for heading in entries:
-        require(typed.count(heading.casefold()) == 1, f"{path} gives {heading} two questions.")
-    return {
-        heading: _from_entry(entry, f"In {path}, {heading}", scale)
-        for heading, entry in entries.items()
-    }
-
-
-def _from_entry(entry: object, where: str, scale: Scale) -> Question:
-    fields: dict[str, Any] = entry if isinstance(entry, dict) else {"question": entry}
-    text, instruction = fields.get("question"), fields.get("instruction", "")
-    answers = fields.get("scale", list(scale.answers))
-    require(
-        set(fields) <= set(_FILE_KEYS)
-        and isinstance(text, str)
-        and isinstance(instruction, str)
-        and isinstance(answers, list),
-        f"{where} must be a question in quotes, or have these keys: question, and optionally "
-        "instruction and scale, which is a list.",
-    )
-    is_null = instruction in ("null", "~")
-    return Question(as_typed(text), "" if is_null else as_typed(instruction), Scale.of(answers))
-
-
-@cache
-def _properties() -> Mapping[str, Mapping[str, list[str]]]:
-    file = resources.files(__package__) / "questions.yaml"
-    properties: Mapping[str, Mapping[str, list[str]]] = yaml.safe_load(file.read_bytes())
-    return properties
+def _listed(given: Sequence[object]) -> Sequence[object]:
+    return [given] if isinstance(given, str) else given

@@ -37,10 +37,15 @@ class Scale:
         )
         return cls(texts)
 
+    @property
+    def is_numbered(self) -> bool:
+        """Whether its answers are numbers, and no words."""
+        return all(map(_NUMBER.fullmatch, self.answers))
+
     @cached_property
     def values(self) -> Floats:
         """What each answer counts as."""
-        if all(map(_NUMBER.fullmatch, self.answers)):
+        if self.is_numbered:
             numbers = np.array(self.answers, dtype=float)
             if (np.diff(numbers) > 0).all():
                 return numbers

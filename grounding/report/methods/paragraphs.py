@@ -77,14 +77,14 @@ class Methods:
 def methods_of(runs: Run | Iterable[Run]) -> Methods:
     """The methods of one finished run, or of several. It reads their folders alone."""
     kept = distinct([runs] if isinstance(runs, Run) else runs)
-    by_study = group_by(kept, lambda run: run.titles["study"]).values()
-    return Methods([paragraph_of(own, _template_of(own[0])) for own in by_study])
+    by_method = group_by(kept, lambda run: (run.titles["study"], _template_of(run)))
+    return Methods([paragraph_of(own, template) for (_, template), own in by_method.items()])
 
 
 def _template_of(run: Run) -> str:
     """Reading a result runs no user's code, so a user's study gets the plain paragraph."""
     study = shipped_class(run.facts["settings"]["study"]["_target_"]) or Study
-    return str(study.methods_writer)
+    return run.facts.get("methods_writer") or str(study.methods_writer)
 
 
 def _by_author(command: str, key: str) -> str:

@@ -67,7 +67,17 @@ class Setup:
     @property
     def examples_shown(self) -> int:
         """How many examples a prompt that asks for a rating had."""
-        return len(self.prompts[0]["examples"])
+        return max(len(prompt["examples"]) for prompt in self.prompts)
+
+    @property
+    def contrasts(self) -> list[Record]:
+        """The first frame of each axis that was rated by a contrast of words."""
+        return [prompt for prompt in self.first_prompts(0) if "low_words" in prompt]
+
+    @property
+    def questions(self) -> list[Record]:
+        """The first prompt of each axis that was rated on a scale."""
+        return [prompt for prompt in self.first_prompts(0) if "scale" in prompt]
 
     def first_prompts(self, wording: int) -> list[Record]:
         """For each axis that was asked in this wording, counted from 0, its first prompt."""

@@ -7,7 +7,7 @@ terms:
   noise ceiling: The best score that the noise in people's ratings allows.
   spelling: A baseline that knows only how each name is written.
   Encoded?: Can it be read from the hidden states, better than from spelling or untrained weights?
-  Expressed?: Do the model's own ratings follow people's, beyond what spelling explains?
+  Expressed?: Do the model's own ratings follow people's when it is asked about the property?
   Used?: Do the model's ratings move when its states are moved along the probe's direction?
   Follows the query?: Do the names that the model gives to points move with those points?
   margin: The smallest difference that is taken to matter.

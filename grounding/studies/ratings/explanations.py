@@ -1,13 +1,13 @@
-"""What spelling and the controls predict, which is then partialled out of a correlation."""
+"""What spelling predicts, as a baseline, and what the controls do, which is partialled out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from grounding.instruments.arrays import Floats, Target, standardised
-from grounding.instruments.baselines import letter_counts
+from grounding.instruments.arrays import Features, Floats, Target, standardised
+from grounding.instruments.baselines import letter_counts, spelling
 from grounding.instruments.controls import Controls, expected_from, with_ranks
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
@@ -31,52 +31,77 @@ class Explanations:
         has_both = np.isin(pairs.first, concepts.indices) & np.isin(pairs.second, concepts.indices)
         return np.flatnonzero(has_both).tolist(), notes
 
+    @property
+    def vectors(self) -> dict[str, Floats]:
+        """The controls that are no single numbers."""
+        return {name: values for name, values in self.controls.values.items() if values.shape[1] > 1}
+
     @cached_property
-    def of_truth(self) -> dict[str, Floats]:
-        """For each axis, (rows,). They are fitted on the whole table, whatever the sample."""
-        (rows, _), truth = self.covered, np.column_stack(list(self.stimuli.truth.values()))
-        expected = np.full_like(truth, np.nan)
-        expected[rows] = self.predict(rows, truth[rows])
-        return dict(zip(self.stimuli.truth, expected.T, strict=True))
+    def truth_by_spelling(self) -> dict[str, Floats]:
+        """For each axis, (rows,). It is fitted on the whole table, whatever the sample."""
+        return self._of_truth(self._by_spelling)
 
-    def predict(self, rows: Sequence[int], values: Floats) -> Floats:
-        """What they make of some covered rows' (rows, columns) values.
+    @cached_property
+    def truth_by_controls(self) -> dict[str, Floats]:
+        """The same for the controls."""
+        return self._of_truth(self.by_controls)
 
-        Spelling and vectors predict each row from the others. Single numbers are too few to learn
-        the values by heart, and a category's mean without a row would give that row away.
+    def by_controls(self, rows: Sequence[int], values: Floats) -> Floats:
+        """What the controls make of some covered rows' (rows, columns) values.
+
+        Vectors predict each row from the others. Single numbers are too few to learn the values by
+        heart, and a category's mean without a row would give that row away.
         """
         from scipy.stats import rankdata  # Late: it is slow to import.
 
         if self.stimuli.are_pairs:
-            return _fitted([self._of_pairs[rows]], values)
-        vectors = {name: v for name, v in self.controls.values.items() if v.shape[1] > 1}
-        numbers = [v[rows] for name, v in self.controls.values.items() if name not in vectors]
+            return _fitted([self._controls_of_pairs[rows]], values)
+        numbers = [each[rows] for each in self.controls.values.values() if each.shape[1] == 1]
         numbers += [rankdata(column, axis=0) for column in numbers]
+        if not self.vectors:
+            return _fitted(numbers, values)
         concepts = Sample(self._concepts.domain, list(rows))
-        left_out = expected_from(Controls(vectors), concepts, Target(values))
+        left_out = expected_from(Controls(self.vectors).sources(concepts), concepts, Target(values))
         each = zip(left_out.T, values.T, strict=True)
         return np.column_stack([_fitted([own, *numbers], y[:, None]) for own, y in each])
+
+    def _by_spelling(self, rows: Sequence[int], values: Floats) -> Floats:
+        if self.stimuli.are_pairs:
+            counts = letter_counts([item.label for item in self.domain.items])
+            return _fitted([self._distances(counts)[rows]], values)
+        concepts = Sample(self._concepts.domain, list(rows))
+        return expected_from([spelling(concepts.names)], concepts, Target(values))
+
+    def _of_truth(self, predict: Callable[[Sequence[int], Floats], Floats]) -> dict[str, Floats]:
+        (rows, _), truth = self.covered, np.column_stack(list(self.stimuli.truth.values()))
+        expected = np.full_like(truth, np.nan)
+        expected[rows] = predict(rows, truth[rows])
+        return dict(zip(self.stimuli.truth, expected.T, strict=True))
 
     @cached_property
     def _concepts(self) -> Sample:
         return Sample.of(self.domain)
 
     @cached_property
-    def _of_pairs(self) -> Floats:
-        """(pairs, features): how alike the two names are spelled, and how alike in each control."""
-        from sklearn.metrics.pairwise import paired_cosine_distances  # Late: it is slow to import.
-
-        pairs = self.domain.rated_pairs
+    def _controls_of_pairs(self) -> Floats:
+        """(pairs, features): how alike the two names are in each control."""
+        pairs, features = self.domain.rated_pairs, []
         assert pairs is not None
-        counts = letter_counts([item.label for item in self.domain.items])
-        features = [paired_cosine_distances(counts[pairs.first], counts[pairs.second])]
         for values in map(np.nan_to_num, self.controls.values.values()):
             if values.shape[1] == 1:
                 first, second = with_ranks(values)[[pairs.first, pairs.second]]
                 features += [first + second, np.abs(first - second)]
             else:
-                features.append(paired_cosine_distances(values[pairs.first], values[pairs.second]))
+                features.append(self._distances(values))
         return np.column_stack(features)
+
+    def _distances(self, vectors: Features) -> Floats:
+        """The cosine distance within each pair, from a vector for each name."""
+        from sklearn.metrics.pairwise import paired_cosine_distances  # Late: it is slow to import.
+
+        pairs = self.domain.rated_pairs
+        assert pairs is not None
+        return np.asarray(paired_cosine_distances(vectors[pairs.first], vectors[pairs.second]))
 
 
 def _fitted(features: Sequence[Floats], values: Floats) -> Floats:

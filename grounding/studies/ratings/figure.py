@@ -8,6 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
+from grounding.instruments.rating.asking import Questionnaire
+from grounding.studies.ratings.across_axes import AcrossAxes
+from grounding.runs.plots import heat_map
 from grounding.runs.grouping import group_by
 from grounding.runs.labels import fix_layout, name_points
 from grounding.runs.options import Record
@@ -30,7 +33,9 @@ def against_people(outcome: Outcome, title: str) -> Figure:
     figure.suptitle(title, wrap=True)
     panels = [figure.add_subplot(rows, columns, 1 + place) for place in range(len(by_axis))]
     for axes, (axis, items) in zip(panels, by_axis.items(), strict=True):
-        scale = outcome.answered[axis][0].question.scale
+        asked, unit = outcome.rated[axis].asked, "high less low words"
+        if isinstance(asked, Questionnaire):
+            unit = f"{asked.question.scale.answers[0]} to {asked.question.scale.answers[-1]}"
         is_many, (truth, ratings) = len(items) > 500, _points(items).T
         axes.scatter(
             truth, ratings, s=4 if is_many else 11, color=COLOURS[0], linewidths=0,
@@ -39,13 +44,23 @@ def against_people(outcome: Outcome, title: str) -> Figure:
         axes.set(
             title=f"ρ = {with_interval(outcome.by_axis[axis]['spearman'])}",
             xlabel=f"{axis}, in the data",
-            ylabel=f"The model's rating ({scale.answers[0]} to {scale.answers[-1]})",
+            ylabel=f"The model's rating ({unit})",
         )
         axes.margins(0.1)
     fix_layout(figure)
     for axes, items in zip(panels, by_axis.values(), strict=True):
         _name_misses(axes, items, _MISSES_ALONE if is_alone else _MISSES_IN_GRID)
     return figure
+
+
+@styled
+def questions_against_properties(across: AcrossAxes, title: str) -> Figure:
+    """A row for each question. A star marks a property that it follows more than its own."""
+    axes = list(across.matrix)
+    values = np.array([list(row.values()) for row in across.matrix.values()])
+    starred = {(axes.index(asked), axes.index(other)) for asked, other in across.strays.items()}
+    labels = {"xlabel": "The property in the data", "ylabel": "The question", "title": title}
+    return heat_map(values, axes, "Spearman's ρ", starred, **labels)
 
 
 def _name_misses(axes: Axes, items: Sequence[Record], count: int) -> None:

@@ -1,15 +1,16 @@
-"""Whether a property is expressed: ratings follow people's, beyond what is cheaper to know."""
+"""Whether a property is expressed: the ratings follow people's, and need the question to do so."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grounding.instruments.rating.agreement import FEWEST_ROWS, Sampling
+from grounding.instruments.rating.agreement import FEWEST_ROWS, Correlation, Sampling
+from grounding.instruments.rating.answers import Asked
+from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.runs.findings import (
     EXPRESSED,
-    YES,
     BaselineScore,
     Caveat,
     Check,
@@ -18,11 +19,11 @@ from grounding.runs.findings import (
 )
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Interval
-from grounding.studies.ratings.scores import Agreement, AxisScores
+from grounding.studies.ratings.scores import Scores
 
-MEASURE = "Rating ρ"
 MARGIN = 0.15
-FEWEST_FOR_SPELLING = 1000  # Rows of the table.
+
+_CHEAPER = {"spearman_spelling": "spelling", "spearman_controls": "the controls"}
 
 
 @dataclass(frozen=True)
@@ -32,79 +33,97 @@ class Findings:
     Attributes:
         names: For each row, the name of the first row of its concept.
         units: What the rows are, as "concepts" or "pairs".
-        cheaper: What is partialled out, as a sentence calls it.
-        is_small: Whether the table has too few rows to learn what spelling gives away.
+        has_vectors: Whether a control is a file of vectors.
     """
 
     sampling: Sampling
     names: Sequence[str]
     units: str
-    cheaper: str
-    is_small: bool
+    has_vectors: bool
 
-    def on_axis(self, axis: str, scores: AxisScores) -> Finding:
-        """One wording can hide what a model knows. So either may give a yes, and a no needs both.
+    def on_axis(self, axis: str, scores: Scores, asked: Asked, line_for_ends: str) -> Finding:
+        """`line_for_ends` shows a user how to ask for a contrast instead."""
+        if isinstance(asked, FramedRows):
+            words = {"low_words": asked.contrast.low_words, "high_words": asked.contrast.high_words}
+            alone = Caveat("ratings.one_word_each", words, "on yes") if not scores.ends else None
+            caveats = [Caveat("ratings.holds_for_words", words, "on no"), alone]
+        else:
+            is_one_draw = len(asked.prompts) == 1 and bool(asked.prompts[0].examples)
+            figures = {"question": asked.question.text, "is_one_draw": is_one_draw}
+            caveats = [Caveat("ratings.holds_for_question", figures, "on no")]
+        return self._finding(axis, scores, line_for_ends).with_caveats(*caveats)
 
-        Each has a chance of 2.5% of a false yes, which leaves the two together under 5%.
-        """
-        main, *seconds = (self._on_wording(axis, scores, each) for each in scores.wordings)
-        wordings = [scores.wordings[0].wording]
-        for second, wording in zip(seconds, scores.wordings[1:], strict=True):
-            if second.reply == YES and main.reply != YES:
-                paired = {} if main.is_void else main.influences
-                second = replace(second, influences=paired, paired_score=main.score)
-                return second.with_caveats(_beside(main, scores.wordings[0], is_numbered=True))
-            main = main.with_caveats(_beside(second, wording, is_numbered=False))
-            if not second.is_void:
-                main = main.with_caveats(unless_all_are_no("ratings.other_wording_open", [second]))
-                wordings.append(wording.wording)
-        figures = {"wordings": wordings, "is_one_draw": scores.wordings[0].is_one_draw}
-        return main.with_caveats(Caveat("ratings.holds_for", figures, "on no"))
-
-    def on_whole(self, scores: AxisScores, of_axes: Sequence[Finding]) -> Finding:
+    def on_whole(self, scores: Scores, of_axes: Sequence[Finding]) -> Finding:
         """On the mean over axes, which gives a no only if each axis does."""
-        return self._on_wording("", scores, scores.wordings[0]).with_caveats(
+        return self._finding("", scores, "").with_caveats(
             Caveat("ratings.mean_of_axes", {"axes": len(of_axes)}),
             unless_all_are_no("ratings.an_axis_is_open", of_axes),
         )
 
-    def _on_wording(self, axis: str, scores: AxisScores, wording: Agreement) -> Finding:
-        correlation = wording.correlations["spearman"]
+    def _finding(self, axis: str, scores: Scores, line_for_ends: str) -> Finding:
+        correlation = scores.correlations["spearman"]
         score = self.sampling.interval(correlation)
         finding = Finding(
             question=EXPRESSED,
-            measure=MEASURE,
+            measure="Rating ρ" if scores.on_scale else "Contrast ρ",
             axis=axis,
             score=score,
-            p=self.sampling.p_above_zero(correlation),
-            baselines=[BaselineScore(self.cheaper, self.sampling.interval(scores.baseline))],
+            p=self.sampling.p_above(correlation),
+            baselines=[
+                BaselineScore(name, self.sampling.interval(scores.correlations[key]))
+                for key, name in _CHEAPER.items()
+                if key in scores.correlations
+            ],
             ceiling=scores.ceiling,
             margin=MARGIN,
             units=self.units,
-            influences=self._influences(correlation.influence[0], correlation.is_rated),
+            influences=self._influences(correlation),
             template="ratings.expressed",
-            details={"by_prompt": [] if correlation.is_flat else list(wording.by_prompt)},
-        ).with_caveats(_unanswered(score, wording.on_scale), _reversed(score))
+            details={"by_draw": list(scores.by_draw), "has_frames": not scores.on_scale},
+        ).with_caveats(_unanswered(score, scores.on_scale), _reversed(score))
         if correlation.is_flat:
             return finding if finding.is_void else finding.with_caveats(Caveat("ratings.flat"))
-        # No fit is perfect, so a little of what the two fits explain is left in the partial ρ.
-        leakage, partial = MARGIN * wording.explained, wording.correlations["spearman_partial"]
-        p = self.sampling.p_above_zero(partial, leakage)
-        check = Check("partial", self.sampling.interval(partial), leakage, p)
-        finding = replace(finding, other_checks=[check])
-        if check in finding.checks and check.reply(MARGIN) != replace(check, level=0).reply(MARGIN):
-            figures = {"leakage": leakage, "explained": wording.explained}
-            finding = finding.with_caveats(Caveat("ratings.leakage", figures))
-        small = Caveat("ratings.small_table", kind="on yes")
-        return finding.with_caveats(small) if self.is_small else finding
+        if scores.ends:
+            finding = _needing(finding, Check("ends", scores.ends.interval, p=scores.ends.p))
+            finding = finding.with_caveats(Caveat("ratings.any_words", {}, "bars no", ["ends"]))
+        if scores.named:
+            finding = self._beside_unnamed(finding, scores, scores.named, line_for_ends)
+        if partial := scores.correlations.get("spearman_partial"):
+            # A ridge fit of vectors is never perfect, and leaves a little of what it explains.
+            level = MARGIN * scores.explained if self.has_vectors else 0.0
+            p = self.sampling.p_above(partial, level)
+            finding = _needing(finding, Check("partial", self.sampling.interval(partial), level, p))
+        return finding
 
-    def _influences(self, influence: np.ndarray, is_rated: np.ndarray) -> dict[str, float]:
-        rows = group_by(np.flatnonzero(is_rated).tolist(), self.names.__getitem__)
-        return {name: float(influence[own].sum()) for name, own in rows.items()}
+    def _beside_unnamed(
+        self, finding: Finding, scores: Scores, named: Correlation, line_for_ends: str
+    ) -> Finding:
+        """Without a lead, the examples may be all that the model goes by. That is no no."""
+        unnamed = scores.correlations["spearman_unnamed"]
+        lead, _ = self.sampling.lead(named, unnamed)
+        control = BaselineScore(
+            "the property unnamed",
+            self.sampling.interval(unnamed),
+            lead,
+            must_be_beaten=True,
+            is_shared=False,
+            id="unnamed",
+        )
+        line = line_for_ends if self.units == "concepts" else ""
+        caveat = Caveat("ratings.learns_from_examples", {"line": line}, "bars no", ["unnamed"])
+        return replace(finding, baselines=[control, *finding.baselines]).with_caveats(caveat)
+
+    def _influences(self, correlation: Correlation) -> dict[str, float]:
+        rows = group_by(np.flatnonzero(correlation.is_rated).tolist(), self.names.__getitem__)
+        return {name: float(correlation.influence[own].sum()) for name, own in rows.items()}
 
 
-def _unanswered(score: Interval, on_scale: Interval) -> Caveat | None:
-    if (share := on_scale["value"] or 0.0) < LEAST_ON_SCALE:
+def _needing(finding: Finding, check: Check) -> Finding:
+    return replace(finding, other_checks=[*finding.other_checks, check])
+
+
+def _unanswered(score: Interval, on_scale: Interval | None) -> Caveat | None:
+    if on_scale and (share := on_scale["value"] or 0.0) < LEAST_ON_SCALE:
         return Caveat("ratings.off_scale", {"on_scale": share}, "bars both")
     if score["value"] is None:
         return Caveat("ratings.few_rated", {"needed": FEWEST_ROWS}, "bars both")
@@ -117,12 +136,3 @@ def _reversed(score: Interval) -> Caveat | None:
     if low is None or high is None or high >= 0:
         return None
     return Caveat("ratings.reversed", kind="bars no", hides=-low)
-
-
-def _beside(other: Finding, wording: Agreement, is_numbered: bool) -> Caveat:
-    figures = {
-        "is_numbered": is_numbered,
-        "score": None if other.is_void else other.score,
-        "on_scale": wording.on_scale["value"] or 0.0,
-    }
-    return Caveat("ratings.other_wording", figures)

@@ -1,24 +1,28 @@
-"""A run's answers as items, metrics, findings and a table."""
+"""A run's answers as items, metrics, findings and tables."""
 
-from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from grounding.instruments.rating.agreement import Sampling, correlate, mean_rating
+from grounding.instruments.rating.agreement import Sampling
+from grounding.instruments.rating.answers import Answered, records_of, with_gaps
 from grounding.runs.findings import Finding
 from grounding.runs.measures import Measures
+from grounding.runs.statistics import Interval
 from grounding.runs.options import Record
-from grounding.studies.ratings.answers import Answered, with_gaps
+from grounding.studies.ratings.across_axes import AcrossAxes
 from grounding.studies.ratings.explanations import Explanations
-from grounding.studies.ratings.findings import FEWEST_FOR_SPELLING, Findings
-from grounding.studies.ratings.scores import Agreement, AxisScores
-from grounding.text.sentences import note, say
+from grounding.studies.ratings.findings import Findings
+from grounding.studies.ratings.scores import Scores
+from grounding.studies.ratings.survey import Replies, Survey
+from grounding.text.sentences import note
 
 # The metrics in the table of details, and their headings.
 _DETAILS = {
-    "spearman": "numbered ρ",
-    "spearman_words": "two-word ρ",
+    "spearman": "ρ",
+    "spearman_worst_frame": "worst frame",
+    "spearman_best_frame": "best frame",
+    "spearman_unnamed": "unnamed ρ",
     "spearman_partial": "partial ρ",
     "pearson": "Pearson's r",
     "spearman_top": "likeliest-answer ρ",
@@ -30,102 +34,105 @@ class Outcome:
     """Ratings beside people's values.
 
     Attributes:
-        answered: For each axis, its wordings, the main one first. All are about the same rows.
+        rated: By axis. All are about the same rows.
         by_axis: Each axis's metrics, under their plain keys.
-        metrics: With several axes, their means come first, and then each one's as `AXIS/METRIC`.
     """
 
-    def __init__(
-        self, explanations: Explanations, answered: Mapping[str, Sequence[Answered]]
-    ) -> None:
-        self.explanations, self.answered = explanations, answered
+    def __init__(self, explanations: Explanations, survey: Survey, replies: Replies) -> None:
+        self.explanations, self.rated, self._survey = explanations, replies.scored, survey
         self._stimuli = explanations.stimuli
-        self._rows = list(next(iter(answered.values()))[0].asked.rows)
+        self._rows = list(next(iter(self.rated.values())).asked.rows)
+        self._truth = {axis: self._stimuli.truth[axis][self._rows] for axis in self.rated}
         self._sampling = Sampling(self._stimuli.units_among(self._rows))
-        self._scores = self._score_axes()
-        axes = list(self._scores.values())
-        self._whole = AxisScores.mean(axes) if len(axes) > 1 else axes[0]
-        baseline = "controls" if explanations.controls.values else "spelling"
-        self.by_axis = {
-            a: each.metrics(self._sampling, baseline) for a, each in self._scores.items()
-        }
-        self.metrics = self._whole.metrics(self._sampling, baseline)
-        if len(axes) > 1:
-            for axis, own in self.by_axis.items():
-                self.metrics |= {f"{axis}/{key}": interval for key, interval in own.items()}
+        self._scores = self._score_axes(replies)
+        self.by_axis = {axis: each.metrics(self._sampling) for axis, each in self._scores.items()}
+
+    @cached_property
+    def metrics(self) -> dict[str, Interval]:
+        """With several axes, their means come first, and then each one's as `AXIS/METRIC`."""
+        if not self.across_axes:
+            return dict(*self.by_axis.values())
+        own = {f"{a}/{key}": each for a in self.by_axis for key, each in self.by_axis[a].items()}
+        return self._whole.metrics(self._sampling) | own
+
+    @cached_property
+    def across_axes(self) -> AcrossAxes | None:
+        """What a run of several axes also shows."""
+        if len(self.rated) == 1:
+            return None
+        ratings = {axis: each.ratings for axis, each in self.rated.items()}
+        own = {axis: each.correlations["spearman"] for axis, each in self._scores.items()}
+        return AcrossAxes(self._sampling, self._truth, ratings, own)
 
     @cached_property
     def findings(self) -> list[Finding]:
         """That on the whole space, and then each axis's if there are several."""
-        stimuli, are_pairs = self._stimuli, self._stimuli.are_pairs
+        stimuli, across = self._stimuli, self.across_axes
         labels = [stimuli.label(row) for row in self._rows]
-        if not are_pairs:
+        if not stimuli.are_pairs:
             units = self._sampling.units[:, 0]
             labels = [labels[first] for first in np.unique(units, return_index=True)[1][units]]
-        findings = Findings(
-            sampling=self._sampling,
-            names=labels,
-            units="pairs" if are_pairs else "concepts",
-            cheaper=say("ratings.cheaper", has_controls=bool(self.explanations.controls.values)),
-            is_small=not are_pairs and len(stimuli.ids) < FEWEST_FOR_SPELLING,
-        )
-        if len(self._scores) == 1:
-            return [findings.on_axis("", self._whole)]
-        of_axes = [findings.on_axis(axis, scores) for axis, scores in self._scores.items()]
-        return [findings.on_whole(self._whole, of_axes), *of_axes]
+        noun = "pairs" if stimuli.are_pairs else "concepts"
+        findings = Findings(self._sampling, labels, noun, bool(self.explanations.vectors))
+        of_axes = [
+            findings.on_axis(
+                axis if across else "", scores, self.rated[axis].asked, self._survey.line_for_ends(axis)
+            ).with_caveats(across.caveat_on(axis) if across else None)
+            for axis, scores in self._scores.items()
+        ]
+        return [findings.on_whole(self._whole, of_axes), *of_axes] if across else of_axes
 
     @cached_property
     def items(self) -> list[Record]:
         """A record for each axis and each row that got a rating."""
         stimuli, items = self._stimuli, []
-        for axis, (main, *others) in self.answered.items():
-            records, by_prompt = main.records(main.offsets), main.ratings.T
-            worded = [with_gaps(mean_rating(other.ratings)) for other in others]
-            for place, row in enumerate(self._rows):
+        for axis, rated in self.rated.items():
+            draws = "by_prompt" if isinstance(rated, Answered) else "by_frame"
+            for row, record, by_draw in zip(self._rows, records_of(rated), rated.by_draw.T, strict=True):
                 item = {"id": stimuli.ids[row], "name": stimuli.label(row)}
                 item |= dict(zip(stimuli.slots, stimuli.names[row], strict=True))
-                record = item | {"axis": axis, "truth": float(stimuli.truth[axis][row])}
-                record |= records[place] | {"by_prompt": with_gaps(by_prompt[place])}
-                if worded:
-                    record["rating_words"] = worded[0][place]
-                items.append(record)
+                known = {"axis": axis, "truth": float(stimuli.truth[axis][row])}
+                items.append(item | known | record | {draws: with_gaps(by_draw)})
         return [item for item in items if item["rating"] is not None]
 
-    def table(self) -> Measures:
-        """Each axis's other figures."""
+    def tables(self) -> list[Measures]:
+        """Each axis's other figures, and those across the axes."""
         table = Measures("Agreement with people", "axis", keeps_intervals=True)
-        for axis, wordings in self.answered.items():
-            metrics = self.by_axis[axis]
-            headings = _DETAILS if len(wordings) > 1 else _DETAILS | {"spearman": "ρ"}
-            for key in filter(metrics.__contains__, headings):
-                table.add(axis, headings[key], metrics[key])
-        return table
+        for axis, metrics in self.by_axis.items():
+            for key in filter(metrics.__contains__, _DETAILS):
+                table.add(axis, _DETAILS[key], metrics[key])
+        return [table, *(self.across_axes.tables() if self.across_axes else ())]
 
     def notes(self) -> list[str]:
-        """The rows that got no rating, though their cells were filled."""
+        """The rows that were asked about, and got no rating."""
         notes: list[str] = []
-        for axis, (main, *_) in self.answered.items():
-            was_asked = ~np.isnan(main.probabilities[..., 0]).all(axis=0)
-            lost = np.flatnonzero(was_asked & np.isnan(main.ratings).all(axis=0))
+        for axis, rated in self.rated.items():
+            lost = [place for place in rated.asked.places if np.isnan(rated.ratings.mean[place])]
             if names := [self._stimuli.label(self._rows[place]) for place in lost]:
                 notes.append(note("ratings.notes.unanswered", axis=axis, names=names))
         return notes
 
-    def _score_axes(self) -> dict[str, AxisScores]:
-        scores, rows = {}, self._rows
-        ratings = [each.filled for wordings in self.answered.values() for each in wordings]
-        of_ratings = iter(self.explanations.predict(rows, np.column_stack(ratings)).T)
-        for axis, wordings in self.answered.items():
-            truth = self._stimuli.truth[axis][rows]
-            expected = self.explanations.of_truth[axis][rows]
-            scores[axis] = AxisScores(
-                wordings=[
-                    Agreement.of(each, truth, expected, next(of_ratings)) for each in wordings
-                ],
-                baseline=correlate(truth, expected[None]),
-                ceiling=self._ceiling(axis),
+    @cached_property
+    def _whole(self) -> Scores:
+        return Scores.mean(list(self._scores.values()))
+
+    def _score_axes(self, replies: Replies) -> dict[str, Scores]:
+        explained, rows, of_controls = self.explanations, self._rows, {}
+        if explained.controls.values:
+            ratings = np.column_stack([each.ratings.filled for each in self.rated.values()])
+            for axis, own in zip(self.rated, explained.by_controls(rows, ratings).T, strict=True):
+                of_controls[axis] = [explained.truth_by_controls[axis][rows], own]
+        return {
+            axis: Scores.of(
+                rated,
+                replies.unnamed.get(axis),
+                self._truth[axis],
+                explained.truth_by_spelling[axis][rows],
+                of_controls.get(axis, ()),
+                self._ceiling(axis),
             )
-        return scores
+            for axis, rated in self.rated.items()
+        }
 
     def _ceiling(self, axis: str) -> float | None:
         if self._stimuli.are_pairs:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+import numpy as np
+
 from grounding.errors import Refused, TooLittleData, require
 from grounding.instruments.controls import Controls
 from grounding.instruments.rating.agreement import FEWEST_ROWS
-from grounding.instruments.rating.asking import SAMPLES, ask, requests_for
+from grounding.instruments.rating.asking import SAMPLES, Questionnaire
+from grounding.instruments.rating.answers import Answered, Rated, requests_of
 from grounding.instruments.rating.design import Design
-from grounding.instruments.rating.questions import on_questions
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
@@ -19,11 +21,11 @@ from grounding.runs.files import to_csv
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Option
+from grounding.runs.statistics import mean_of
 from grounding.runs.study import Runtime, Study
 from grounding.runs.verdicts import summary_of
 from grounding.spaces.domain import Domain
 from grounding.spaces.unrated import Unrated, read_unrated
-from grounding.studies.ratings.answers import Answered
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.findings import MARGIN
 from grounding.studies.ratings.outcome import Outcome
@@ -61,6 +63,7 @@ class RatingStudy(Design, Study):
     language: str = "en"
     predict: str | None = None
 
+    protocol_version: ClassVar[int] = 2
     presenter: ClassVar[str] = "grounding.studies.ratings.presenter.RatingsPresenter"
     methods_writer: ClassVar[str] = "ratings"
     methods_data: ClassVar = {"margin": MARGIN}
@@ -90,7 +93,7 @@ class RatingStudy(Design, Study):
 
     def preview(self) -> str:
         plan = self._plan()
-        requests = requests_for(self._model, plan.survey.questionnaires, self.seed, self.samples)
+        requests = requests_of(self._model, plan.survey.everything, self.seed, self.samples)
         first, count = requests[0], sum(len(request.queries) for request in requests)
         lines = [first.prefix + first.queries[0] + first.suffix, ""]
         lines += [f"prompts: {len({r.prefix for r in requests})}", f"queries: {count}"]
@@ -98,13 +101,10 @@ class RatingStudy(Design, Study):
 
     def run(self, runtime: Runtime) -> Result:
         plan = self._plan()
-        asked = plan.survey.questionnaires
-        answers = map(Answered, asked, ask(self._model, asked, runtime, self.seed, self.samples))
+        replies = plan.survey.put_to(self._model, runtime, self.seed, self.samples)
         runtime.end_rehearsal()
-        scored = {axis: [next(answers) for _ in own] for axis, own in plan.survey.scored.items()}
-        unscored = dict(zip(plan.survey.unscored, answers, strict=True))
-
-        outcome = Outcome(plan.explanations, scored) if plan.explanations else None
+        outcome = Outcome(plan.explanations, plan.survey, replies) if plan.explanations else None
+        unscored = replies.unscored
         result = self._scored(outcome) if outcome else _unscored(unscored)
         notes = [*plan.notes, *runtime.facts.get("model_notes", ()), *result.notes]
         if unscored:
@@ -113,7 +113,8 @@ class RatingStudy(Design, Study):
             result.items = result.items if outcome else predictions
             rated = sum(record["rating"] is not None for record in predictions)
             notes.append(note("ratings.notes.predictions", rated=rated, names=len(predictions)))
-        scales = [each.form.question.scale.answers for each in plan.survey.main.values()]
+        on_scales = (each for each in plan.survey.main.values() if isinstance(each, Questionnaire))
+        scales = [each.question.scale.answers for each in on_scales]
         facts: Facts = {
             "axes": list(plan.survey.main),
             "is_sampled": not all(map(self._model.weighs, scales)),
@@ -136,8 +137,9 @@ class RatingStudy(Design, Study):
         listed = read_unrated(self.predict, like=self.domain) if self.predict else None
         unrated = Stimuli.unrated(listed) if listed else None
         notes = list(listed.notes) if listed else []
+        takes_contrasts = self._model.takes_contrasts
         if self.domain is None:
-            explanations, survey = None, Survey(self, None, None, [], unrated)
+            explanations, survey = None, Survey(self, None, None, [], takes_contrasts, unrated)
         else:
             rated = Stimuli.of(self.domain)
             if unrated and rated.are_pairs:
@@ -146,28 +148,29 @@ class RatingStudy(Design, Study):
             explanations = Explanations(self.domain, rated, controls)
             covered, on_controls = explanations.covered
             rows = list(filter(set(covered).__contains__, rated.sample(self.seed, self.limit)))
-            survey = Survey(self, self.domain, rated, rows, unrated)
+            survey = Survey(self, self.domain, rated, rows, takes_contrasts, unrated)
             if len(rows) < (needed := FEWEST_ROWS * (1 + len(controls.values))):
                 raise TooLittleData(
                     f"These controls would fit any ratings of {len(rows)} rows. Rate {needed} or "
                     "more, or give fewer controls."
                 )
             notes = [*_on_domain(self.domain), *on_controls, *notes]
-        questions = {axis: asked.form.question for axis, asked in survey.main.items()}
-        notes += [*on_questions(self.domain, questions), *survey.notes(self.examples)]
-        return _Plan(survey, explanations, listed, notes)
+        return _Plan(survey, explanations, listed, [*notes, *survey.notes()])
 
     def _scored(self, outcome: Outcome) -> Result:
-        from grounding.studies.ratings.figure import against_people  # Late: matplotlib is slow.
+        from grounding.studies.ratings import figure  # Late: matplotlib is slow to import.
 
         domain = outcome.explanations.domain
         title = f"{self.model.title} on {domain.title}"
+        figures = {"ratings": figure.against_people(outcome, title)} if outcome.items else {}
+        if outcome.across_axes:
+            figures["questions"] = figure.questions_against_properties(outcome.across_axes, title)
         return Result(
             items=outcome.items,
             metrics=outcome.metrics,
             findings=outcome.findings,
-            tables=[outcome.table()],
-            figures={"ratings": against_people(outcome, title)} if outcome.items else {},
+            tables=outcome.tables(),
+            figures=figures,
             notes=outcome.notes(),
             facts={
                 "verdict": summary_of(outcome.findings),
@@ -195,13 +198,18 @@ def _on_domain(domain: Domain) -> list[str]:
     return [n for n in notes if n != domain.doubt_on_points and code_of(n) not in on_points]
 
 
-def _unscored(unscored: dict[str, Answered]) -> Result:
+def _unscored(unscored: dict[str, Rated]) -> Result:
     """With no values to compare with, all that can be said is whether the model answered."""
     table, metrics = Measures("Ratings without people's values", "axis"), {}
     notes = [note("ratings.notes.unscored")]
-    for axis, answered in unscored.items():
-        table.add(axis or "rating", "on scale", answered.on_scale)
-        metrics[f"{axis}/on_scale" if len(unscored) > 1 else "on_scale"] = answered.on_scale
-        if (answered.on_scale["value"] or 0) < LEAST_ON_SCALE:
-            notes.append(note("ratings.notes.unscored_off_scale", question=answered.question.text))
+    for axis, rated in unscored.items():
+        own = {"rated": mean_of((~np.isnan(rated.ratings.mean)).tolist(), rated.asked.rows)}
+        if isinstance(rated, Answered):
+            own = {"on_scale": rated.on_scale}
+            if (rated.on_scale["value"] or 0) < LEAST_ON_SCALE:
+                question = rated.asked.question.text
+                notes.append(note("ratings.notes.unscored_off_scale", question=question))
+        for key, share in own.items():
+            table.add(axis or "rating", key.replace("_", " "), share)
+            metrics[f"{axis}/{key}" if len(unscored) > 1 else key] = share
     return Result(items=[], metrics=metrics, tables=[table], notes=notes)

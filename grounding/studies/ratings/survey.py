@@ -1,27 +1,44 @@
 """All that a run will ask, settled and checked before any model is loaded."""
 
-from collections.abc import Sequence
+import json
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from grounding.errors import TooLittleData
 from grounding.instruments.rating.agreement import FEWEST_ROWS
+from grounding.instruments.rating.answers import Answered, Asked, Rated, ask_all, asked_about
 from grounding.instruments.rating.asking import Questionnaire
+from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
-from grounding.instruments.rating.prompts import Form, Prompt
+from grounding.instruments.rating.properties import built_in
 from grounding.instruments.rating.stimuli import Stimuli
+from grounding.models.interface import LanguageModel
 from grounding.runs.digests import digest
 from grounding.runs.options import Record
+from grounding.runs.study import Runtime
 from grounding.spaces.domain import Domain
 from grounding.text.sentences import note
 
 
+class Replies(NamedTuple):
+    """What a model gave to each part of a survey, by axis."""
+
+    scored: dict[str, Rated]
+    unnamed: dict[str, Answered]
+    unscored: dict[str, Rated]
+
+
 class Survey:
-    """A run's questionnaires.
+    """What is asked on each axis.
 
     Attributes:
-        scored: For each axis, each wording about the rows that have people's values.
-        unscored: For each axis, its main wording about the names that have none.
+        scored: About the rows that have people's values.
+        unnamed: The control, for each of those that has examples.
+        unscored: About the names that have no values.
     """
 
     def __init__(
@@ -30,86 +47,104 @@ class Survey:
         domain: Domain | None,
         rated: Stimuli | None,
         rows: Sequence[int],
+        takes_contrasts: bool,
         unrated: Stimuli | None = None,
     ) -> None:
         """About these `rows` of the domain's `rated` stimuli, and all the `unrated` ones."""
-        self.scored: dict[str, list[Questionnaire]] = {}
-        self.unscored: dict[str, Questionnaire] = {}
-        stimuli = rated or unrated
+        self.scored: dict[str, Asked] = {}
+        self.unnamed: dict[str, Questionnaire] = {}
+        self.unscored: dict[str, Asked] = {}
+        self._domain, stimuli = domain, rated or unrated
         assert stimuli
-        for axis, questions in design.wordings(domain, stimuli).items():
-            prompts: Sequence[Prompt] = [Prompt(questions[0])]
+        for axis, way in design.asking(domain, stimuli, takes_contrasts).items():
+            asked = asked_about(way, design, stimuli, rows, axis)
             if rated:
-                forms = [Form(question, rated) for question in questions]
-                self.scored[axis] = [Questionnaire(f, design.draw(f, axis), rows) for f in forms]
-                _check_enough(axis, self.scored[axis][0])
-                prompts = self.scored[axis][0].prompts
+                _check_enough(asked)
+                self.scored[axis] = asked
+                if isinstance(asked, Questionnaire) and asked.unnamed:
+                    self.unnamed[axis] = asked.unnamed
             if unrated:
-                form, everything = Form(questions[0], unrated), range(len(unrated.ids))
-                self.unscored[axis] = Questionnaire(form, prompts, everything)
+                self.unscored[axis] = replace(asked, stimuli=unrated, rows=range(len(unrated.ids)))
 
     @property
-    def questionnaires(self) -> list[Questionnaire]:
-        """The scored ones, and then the others."""
-        scored = [each for wordings in self.scored.values() for each in wordings]
-        return [*scored, *self.unscored.values()]
+    def everything(self) -> list[Asked]:
+        """The scored ones, their controls, and then the others."""
+        return [*self.scored.values(), *self.unnamed.values(), *self.unscored.values()]
 
     @property
-    def main(self) -> dict[str, Questionnaire]:
-        """Each axis's main wording."""
-        return {**self.unscored, **{axis: wordings[0] for axis, wordings in self.scored.items()}}
+    def main(self) -> Mapping[str, Asked]:
+        """One for each axis."""
+        return self.scored or self.unscored
+
+    def put_to(self, model: LanguageModel, runtime: Runtime, seed: int, samples: int) -> Replies:
+        """Ask all of it together, through the cache."""
+        given = iter(ask_all(model, self.everything, runtime, seed, samples))
+        scored = {axis: next(given) for axis in self.scored}
+        controls = {axis: next(given) for axis in self.unnamed}
+        unnamed = {axis: each for axis, each in controls.items() if isinstance(each, Answered)}
+        return Replies(scored, unnamed, dict(zip(self.unscored, given, strict=True)))
 
     @property
     def checksum(self) -> str:
         """A hash of the words, which may come from a file, and of the columns that they name."""
-        forms = [each.form for each in self.questionnaires]
-        words = [(f.question.text, f.question.instruction, f.question.scale.answers) for f in forms]
+        keys = ("question", "instruction", "scale", "low_words", "high_words")
+        words = [list(map(record.get, keys)) for record in self.prompt_records()]
+        forms = (form for each in self.everything for form in each.forms)
         return digest([words, [form.stimuli.columns.checksum(form.columns) for form in forms]])
 
     def prompt_records(self) -> list[Record]:
-        """Each prompt, with its first query."""
-        wordings = self.scored or {axis: [each] for axis, each in self.unscored.items()}
-        return [
-            prompt.record(
-                axis,
-                number,
-                name=each.form.stimuli.label(each.rows[queries[0][0]]) if queries else "",
-                query=queries[0][1] if queries else "",
-            )
-            for axis, questionnaires in wordings.items()
-            for each in questionnaires
-            for number, (prompt, queries) in enumerate(zip(each.prompts, each.queries, strict=True))
-        ]
+        """Each prompt or frame with its first query, and then those of the controls."""
+        controls = (r | {"is_control": True} for e in self.unnamed.values() for r in e.records())
+        return [*(record for each in self.main.values() for record in each.records()), *controls]
 
-    def notes(self, examples: int) -> list[str]:
-        """Where the run departs from what was set, or leaves rows out."""
-        notes: list[str] = []
-        for each in self.questionnaires:
-            form, stimuli = each.form, each.form.stimuli
-            if len(values := form.question.scale.values) == 2 and values[1] - values[0] > 1:
-                notes.append(note("ratings.notes.two_answers"))
-            if empty := [stimuli.label(row) for row in each.rows if not form.fits(row)]:
-                notes.append(note("ratings.notes.empty_cells", columns=form.columns, names=empty))
-        for main, *_ in self.scored.values():
-            if (shown := len(main.prompts[0].examples)) < examples:
-                notes.append(note("ratings.notes.few_examples", shown=shown))
-            if main.form.stimuli.are_pairs and _share_with_examples(main) > 0.25:
-                notes.append(note("ratings.notes.shared_names"))
+    def line_for_ends(self, axis: str) -> str:
+        """Overrides that a user can paste, to ask about one axis by a contrast."""
+        is_plain = axis.isidentifier() and axis.isascii()
+        column = axis if is_plain else json.dumps(axis, ensure_ascii=False)
+        chosen = [f"domain.coordinates=[{column}]"] if len(self.main) > 1 else []
+        ends = ["low_words=[bad,unpleasant,awful]", "high_words=[good,pleasant,wonderful]"]
+        return shlex.join([*chosen, *ends])
+
+    def notes(self) -> list[str]:
+        """What was asked, and where the run departs from what was set or leaves rows out."""
+        notes = [said for each in self.main.values() for said in self._on_wording(each)]
+        if lacking := [axis for axis, each in self.scored.items() if self._lacks_ends(each)]:
+            line = self.line_for_ends(lacking[0])
+            notes.append(note("ratings.notes.name_the_ends", axis=lacking[0], line=line))
+        for each in [*self.scored.values(), *self.unscored.values()]:
+            lacks = [row for row in each.rows if not all(form.fits(row) for form in each.forms)]
+            if names := list(map(each.stimuli.label, lacks)):
+                columns = list(dict.fromkeys(c for form in each.forms for c in form.columns))
+                notes.append(note("ratings.notes.empty_cells", columns=columns, names=names))
         return list(dict.fromkeys(notes))
 
+    def _lacks_ends(self, asked: Asked) -> bool:
+        return asked.axis in self.unnamed and not built_in(self._domain, asked.axis)
 
-def _check_enough(axis: str, asked: Questionnaire) -> None:
-    rows = [asked.rows[place] for place in {p for queries in asked.queries for p, _ in queries}]
+    def _on_wording(self, asked: Asked) -> Iterator[str]:
+        """The many built-in properties of a set of norms are not quoted."""
+        is_quoted = len(self.main) == 1 or not built_in(self._domain, asked.axis)
+        if isinstance(asked, FramedRows):
+            if is_quoted:
+                yield note("ratings.notes.contrast", axis=asked.axis, **vars(asked.contrast))
+            return
+        question, shown = asked.question, len(asked.prompts[0].examples)
+        if is_quoted:
+            words = {"instruction": question.instruction, "text": question.text}
+            yield note("ratings.notes.question", axis=asked.axis, **words)
+        if len(values := question.scale.values) == 2 and values[1] - values[0] > 1:
+            yield note("ratings.notes.two_answers")
+        if self.scored and shown < question.examples:
+            yield note("ratings.notes.few_examples", shown=shown)
+
+
+def _check_enough(asked: Asked) -> None:
+    rows = [asked.rows[place] for place in asked.places]
     if len(rows) < FEWEST_ROWS:
         raise TooLittleData(
             f"Only {len(rows)} rows can be rated, and a correlation needs {FEWEST_ROWS} or more."
         )
-    if not np.ptp(asked.form.stimuli.truth[axis][rows]):
-        raise TooLittleData(f"All the rows to rate have one value under {axis!r}. Raise limit.")
-
-
-def _share_with_examples(asked: Questionnaire) -> float:
-    stimuli, prompt = asked.form.stimuli, asked.prompts[0]
-    shown = zip(stimuli.units, stimuli.names, strict=True)
-    names = {name for unit, pair in shown if unit in prompt.shown for name in pair}
-    return float(np.mean([not names.isdisjoint(stimuli.names[row]) for row in asked.rows]))
+    if not np.ptp(asked.stimuli.truth[asked.axis][rows]):
+        raise TooLittleData(
+            f"All the rows to rate have one value under {asked.axis!r}. Raise limit."
+        )

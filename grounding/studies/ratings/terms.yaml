@@ -3,9 +3,13 @@ terms:
   Rating ρ: >-
     The rank correlation between the model's ratings and people's. 1 is the same order, and 0 is
     chance.
-  numbered ρ: That correlation, with ratings on a scale of numbers.
-  two-word ρ: That correlation, when the model chooses between two words and sees no examples.
-  partial ρ: The correlation that is left once spelling and any controls have been taken out.
+  Contrast ρ: >-
+    The rank correlation between people's ratings and the model's preference for the words of a
+    property's high end over those of its low end. 1 is the same order, and 0 is chance.
+  the property unnamed: The same examples under a question that names no property.
+  unnamed ρ: The correlation when the same examples stand under a question that names no property.
+  partial ρ: The correlation that is left once the controls have been taken out.
+  worst frame: The lowest correlation after any one of the neutral sentences.
   likeliest-answer ρ: The correlation if only the likeliest answer counts, with no weighting.
   Pearson's r: The linear correlation between the model's ratings and people's.
   on scale: >-
@@ -13,6 +17,9 @@ terms:
     the question.
 settings:
   limit: most concepts or pairs
+  low_words: words for the low end
+  high_words: words for the high end
+  frames: frames
   question: question
   questions: file of questions
   instruction: instruction

@@ -3,62 +3,83 @@ page:
   title: Do a language model's ratings follow people's?
   introduction:
     - >-
-      A language model is asked to rate each concept, as people were. Its rating is the mean of the
-      scale's answers, weighted by how likely it finds each.
+      A language model reads a neutral sentence about each concept, such as “I think that X is
+      very”. Its rating is how much likelier it finds the words for a property's high end than those
+      for its low end. A chat model is asked to answer on a numbered scale, as people were.
     - >-
-      A property counts as expressed if these ratings rise with people's, and still do once whatever
-      the spelling of the names predicts has been taken out.
+      A property counts as expressed if these ratings rise with people's, and the question matters.
+      So the words must belong to their ends, and a prompt with examples must do better than the
+      same prompt with the property unnamed.
   figures:
     ratings:
       title: The model's ratings against people's
       caption: >-
         Each dot is a concept or a pair. Those that are named are the worst misses: their ranks
         among the two sets of ratings are farthest apart.
+    questions:
+      title: Each question against each property
+      caption: >-
+        A row is the model's ratings under one question, and a column is people's values. The
+        diagonal has the scores. A star marks a property that a row is shown to follow more than its
+        own.
   example: What the model is asked about the first concept
 
-cheaper: spelling{{ " and the controls" if has_controls }}
 expressed:
   headline: >-
-    {% if finding.reply == "yes" and finding.paired_score %}Yes, in a choice between two words.
-    {% elif replies.get("partial") == "no" %}No: its ratings follow people's no further than
-    {{ finding.baselines[0].name }} would.
-    {% elif replies.get("partial") == "cannot tell" %}We cannot tell whether it knows more than
-    {{ finding.baselines[0].name }}.
+    {% if replies.get("partial") == "no" %}No: its ratings follow people's no further than the
+    controls would.
+    {% elif finding.reason.id | default == "partial" %}We cannot tell whether it knows more than the
+    controls.
     {% endif %}
   details:
     - >-
-      {% if "partial" in estimates %}With {{ finding.baselines[0].name }} partialled out, ρ is
+      {% if "partial" in estimates %}With the controls partialled out, ρ is
       {{ estimates.partial | with_interval }}.{% endif %}
     - >-
-      {% if by_prompt %}Single prompts give {{ by_prompt | min | printed }} to
-      {{ by_prompt | max | printed }}.{% endif %}
+      {% if by_draw %}Single {{ "frames" if has_frames else "prompts" }} give
+      {{ by_draw | min | printed }} to {{ by_draw | max | printed }}.{% endif %}
   checks:
     partial: The partial ρ
+    ends: The lead of the high end's words over the low end's
 
 # Caveats.
 off_scale: >-
   The scale's answers get a probability of only {{ on_scale | short(2) }}, so the model is not
   answering the question. Give it examples, or reword it.
 few_rated: Fewer than {{ needed }} {{ finding.units }} got a rating.
-reversed: The ratings run against people's. Check that the scale goes from low to high as theirs.
+reversed: The ratings run against people's. Check that the low and high ends are theirs.
 flat: Its ratings never vary.
-leakage: >-
-  Up to {{ leakage | printed }} of the partial ρ may be left over from
-  {{ finding.baselines[0].name }}, from which {{ explained | percent }} of the ratings' variance can
-  be predicted.
-small_table: So small a table cannot rule spelling out.
-other_wording: >-
-  {{ "On the numbered scale" if is_numbered else "Between two words" }},
-  {% if score %}ρ is {{ score | with_interval }}.
-  {% else %}it gives no answer: the scale gets {{ on_scale | short(2) }}.{% endif %}
-other_wording_open: A no needs both wordings, and the other leaves an effect open.
-holds_for: >-
-  This no holds for {{ wordings | map("quoted") | listed }}
-  {{- ", after one draw of examples" if is_one_draw }}. Other wordings may do better.
+any_words: >-
+  The words at each end differ too much among themselves to show that it matters at which end they
+  stand. More words, or closer synonyms, would decide.
+learns_from_examples: >-
+  The model learns these values from the examples, and is not shown to need the question.
+  {%- if line %} To ask with no examples, name the property's two ends, with your own words in place
+  of these: {{ line }}{% endif %}
+one_word_each: >-
+  This holds for {{ high_words[0] | quoted }} against {{ low_words[0] | quoted }} alone. With several
+  words at each end, the run also tests the choice of words.
+holds_for_words: >-
+  This no holds for {{ high_words | map("quoted") | listed }} against
+  {{ low_words | map("quoted") | listed }}. Other words may do better.
+holds_for_question: >-
+  This no holds for {{ question | quoted }}{{ ", after one draw of examples" if is_one_draw }}. Other
+  wordings may do better.
+follows_another: These ratings follow {{ other }} more than their own property (ρ = {{ rho | printed }}).
 mean_of_axes: These are means over {{ axes }} axes.
 an_axis_is_open: Not every axis gives a no.
 
 notes:
+  contrast: >-
+    The rating{{ " of " ~ axis if axis }} is {{ high_words | map("quoted") | listed }} against
+    {{ low_words | map("quoted") | listed }}, after {{ frames | length | counted("frame") }} such as
+    {{ frames[0] | quoted }}.
+  name_the_ends: >-
+    To ask about {{ axis }} with no examples, name its two ends, with your own words in place of
+    these: {{ line }}
+  matrix: >-
+    “Follows more” names a property that a question's ratings follow more than their own, in either
+    direction, by a paired test with Bonferroni's correction.
   question: >-
     The question{{ " for " ~ axis if axis }} is {{ (instruction ~ " " ~ text) | trim | quoted }}
   predictions: predictions.csv has {{ rated | thousands }} of {{ names | thousands }} ratings.
@@ -74,6 +95,3 @@ notes:
     Not rated, for an empty cell under {{ columns | join(" or ") }}:
     {{ names | map("literal") | list | first_few(most=5) }}.
   few_examples: A prompt shows {{ shown }} examples, which is a third of the table.
-  shared_names: >-
-    Many pairs share a name with an example, whose value says something of theirs. examples=0 leaves
-    the model to itself.
