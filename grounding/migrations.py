@@ -225,11 +225,13 @@ class _OtherMargins(Caveat):
 def _lift_finding(record: Record, is_ours: bool) -> Finding:
     same = (
         "question", "measure", "score", "axis", "setting", "chance", "chance_name", "p", "ceiling",
-        "margin", "units", "paired_score", "is_main",
+        "margin", "units", "is_main",
     )  # fmt: skip
     said: list[tuple[str, Kind]] = [(record["obstacle"], "bars both"), (record["doubt"], "bars no")]
     said += [(remark, "remark") for remark in record["remarks"]]
     caveats = [Caveat("stored.sentence", {"text": text}, kind) for text, kind in said if text]
+    if record["paired_score"]:  # Its influences are the first wording's, and fit no score here.
+        caveats.append(Caveat("stored.second_wording", kind="on yes"))
     if is_ours and record["is_main"]:
         figures = {key: record[key] for key in ("margin", "reply")}
         caveats.append(_OtherMargins("stored.another_margin", figures, "bars no"))
@@ -251,7 +253,7 @@ def _lift_finding(record: Record, is_ours: bool) -> Finding:
         other_checks=settled,
         caveats=caveats,
         qualifier=say("geometry.without_untrained") if is_ablated else record["caveat"],
-        influences=record["parts"],
+        influences={} if record["paired_score"] else record["parts"],
         template="stored.finding",
         details={key: record[key] for key in ("reply", "headline", "text")},
     )

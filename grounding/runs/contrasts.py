@@ -56,7 +56,9 @@ def difference(first: Sequence[Finding], second: Sequence[Finding]) -> Contrast:
         rest += _other_error(findings) ** 2
     count = len(influences)
     variance = sum(influence**2 for influence in influences.values()) * count / (count - 1)
-    return Contrast(value, math.sqrt(variance + rest), count)
+    # A direction's training concepts have an influence too, though they were not scored.
+    scored = max(finding.score["n"] for finding in (*first, *second))
+    return Contrast(value, math.sqrt(variance + rest), min(count, scored))
 
 
 def difference_on_shared(first: Sequence[Finding], second: Sequence[Finding]) -> Contrast | None:

@@ -123,6 +123,7 @@ class Facts(TypedDict, total=False):
     by_layer: dict[str, dict[str, list[float]]]
     is_sampled: bool
     roles: dict[str, int]
+    from_edits: list[str]  # The axes on which real edits decided.
 
     # Mapping.
     is_baseline: bool

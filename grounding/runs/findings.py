@@ -5,9 +5,12 @@ A finding is a list of checks and a list of caveats.
 - A check is a yes if its interval lies above its level. It is a no if its interval lies below that
   level plus the margin. Otherwise it is "cannot tell".
 - The verdict is a no if any check that it needs is a no, and a yes if all of them are.
-- A caveat can bar a yes, a no or both, which leaves "cannot tell".
+- A caveat can bar a yes, a no or both, which leaves "cannot tell". It can also show that the
+  question does not apply.
+- Where size matters, a score whose interval lies below the margin is never a plain yes. It is "real
+  but negligible" if all of its checks are a yes, and otherwise a no.
 
-No yes depends on the margin. A larger margin can only lift a caveat, so it never takes back a no.
+A larger margin can only lift a caveat, so it never takes back a no.
 """
 
 import math
@@ -17,13 +20,15 @@ from typing import Any, Final, Literal, Self
 
 from grounding.runs.statistics import Interval, p_above
 
-Reply = Literal["yes", "no", "cannot tell"]
-# A caveat bars a verdict, qualifies one, or is a remark that goes with any.
-Kind = Literal["bars yes", "bars no", "bars both", "on yes", "on no", "remark"]
+Reply = Literal["yes", "no", "cannot tell", "real but negligible", "does not apply"]
+# A caveat bars a verdict, makes the question moot, qualifies a verdict, or goes with any.
+Kind = Literal["bars yes", "bars no", "bars both", "moot", "on yes", "on no", "remark"]
 
 YES: Final = "yes"
 NO: Final = "no"
 CANNOT_TELL: Final = "cannot tell"
+NEGLIGIBLE: Final = "real but negligible"
+DOES_NOT_APPLY: Final = "does not apply"
 
 # The questions that any measured property can be asked.
 ENCODED, EXPRESSED, USED = "encoded", "expressed", "used"
@@ -39,7 +44,6 @@ class Check:
     Attributes:
         level: The estimate of no effect.
         p: The p-value of the claim. With None, it is read off the interval.
-        least_effect: By how much a yes must pass the level.
         is_needed: Whether the verdict rests on it.
         is_follow_up: Whether it is asked only of a score above chance, which it could explain.
     """
@@ -48,14 +52,13 @@ class Check:
     estimate: Interval
     level: float = 0.0
     p: float | None = None
-    least_effect: float = 0.0
     is_needed: bool = True
     is_follow_up: bool = True
 
     def reply(self, margin: float) -> Reply:
         """What its interval alone says."""
         low = self.estimate["low"]
-        if low is not None and low > self.level + self.least_effect:
+        if low is not None and low > self.level:
             return YES
         return NO if self.is_negligible(margin) else CANNOT_TELL
 
@@ -71,7 +74,7 @@ class Check:
     @property
     def p_value(self) -> float:
         """It is under 0.05 where the check is a yes."""
-        return p_above(self.estimate, self.level + self.least_effect) if self.p is None else self.p
+        return p_above(self.estimate, self.level) if self.p is None else self.p
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Caveat:
 
     def hidden_from(self, check: Check) -> float:
         """The largest effect that it could hide from the check."""
-        if self.kind not in ("bars no", "bars both") or check.id not in (self.checks or [check.id]):
+        if self.kind not in ("bars no", "bars both", "moot") or check.id not in (self.checks or [check.id]):
             return -math.inf
         return math.inf if self.hides is None else self.hides
 
@@ -143,13 +146,12 @@ class Finding:
         p: The p-value of a score above chance.
         other_checks: Those besides the score's and the baselines'.
         margin: The smallest effect that a no rules out, in each of its checks.
+        needs_size: Whether a yes also needs a score that could be as large as the margin.
         ceiling: The best score that the noise in the data allows.
         units: What the score's `n` counts.
         qualifier: A few words that go with the model's name, such as "7 of 60 examples".
         influences: By how much the score would fall without each concept, to first order. They
             sum to 0. Concepts that are not independent share one, under the first one's name.
-        paired_score: The score that `influences` belong to and paired tests take, if `score` is
-            that of a second wording, which was chosen for its result.
         is_main: False for a second measure, on which no verdict rests.
         follow_ups: Questions that arise from this one, and have no bearing on its verdict.
         template: The id of the study's own sentences for it, if it has any.
@@ -168,11 +170,11 @@ class Finding:
     other_checks: Sequence[Check] = ()
     caveats: Sequence[Caveat] = ()
     margin: float = MARGIN
+    needs_size: bool = False
     ceiling: float | None = None
     units: str = "concepts"
     qualifier: str = ""
     influences: Mapping[str, float] = field(default_factory=dict, repr=False)
-    paired_score: Interval | None = None
     is_main: bool = True
     follow_ups: Sequence["Finding"] = ()
     template: str = ""
@@ -204,21 +206,29 @@ class Finding:
         """The verdict."""
         if not self._needed:
             return None
+        if self._of_kind("moot"):
+            return DOES_NOT_APPLY
         reply = all_of(map(self.reply_to, self._needed))
-        return CANNOT_TELL if reply == YES and self._of_kind("bars yes") else reply
+        if reply == YES and self._of_kind("bars yes"):
+            reply = CANNOT_TELL
+        if reply == NO or not self._small_score:
+            return reply
+        if self._barring_no(self._small_score):
+            return CANNOT_TELL
+        return NEGLIGIBLE if reply == YES else NO
 
     @property
     def reason(self) -> Check | Caveat | None:
-        """The check that gives a no, or else the first check or caveat in the way of a verdict."""
-        reply = self.reply
-        if reply == NO:
-            return next(check for check in self._needed if self.reply_to(check) == NO)
-        if reply != CANNOT_TELL:
+        """What keeps the verdict from being a yes: the check behind a no, or the first obstacle."""
+        reply, small = self.reply, self._small_score
+        if reply in (None, YES):
             return None
         if self.is_void:
-            return self._of_kind("bars both")[0]
+            return [*self._of_kind("moot"), *self._of_kind("bars both")][0]
+        if reply != CANNOT_TELL:
+            return next((check for check in self._needed if self.reply_to(check) == NO), small)
         for check in self._needed:
-            if check.reply(self.margin) == NO:
+            if check.reply(self.margin) == NO or check == small:
                 return self._barring_no(check)[0]
             if check.reply(self.margin) == CANNOT_TELL:
                 return check
@@ -227,28 +237,35 @@ class Finding:
     @property
     def standing_caveats(self) -> list[Caveat]:
         """Those that bear on its verdict, which a view of the verdict must show."""
-        reply = self.reply
-        undecided = [c for c in self._needed if reply == self.reply_to(c) == CANNOT_TELL]
-        stands = {"remark": True, "bars both": True, "on yes": reply == YES, "on no": reply == NO}
-        stands["bars yes"] = reply == CANNOT_TELL
+        reply, small = self.reply, self._small_score
+        asked = self._needed if reply == CANNOT_TELL else []
+        undecided = [c for c in asked if self.reply_to(c) == CANNOT_TELL or c == small]
+        stands = {
+            "bars yes": reply == CANNOT_TELL,
+            "bars no": False,
+            "on yes": reply == YES,
+            "on no": reply in (NO, NEGLIGIBLE),
+        }
         return [
             caveat
             for caveat in self.caveats
-            if stands.get(caveat.kind) or any(caveat.bars_no(c, self.margin) for c in undecided)
+            if stands.get(caveat.kind, True)
+            or any(caveat.bars_no(check, self.margin) for check in undecided)
         ]
 
     @property
     def p_of_yes(self) -> float:
         """A yes needs every check, so a correction for many verdicts goes by the weakest."""
-        return max(check.p_value for check in self._needed) if self.reply == YES else 1.0
+        is_real = self.reply in (YES, NEGLIGIBLE)
+        return max(check.p_value for check in self._needed) if is_real else 1.0
 
     @property
     def largest_effect(self) -> float | None:
-        """Any margin above this gives a no. With None, no margin does."""
+        """Any margin above this is ruled out. With None, no margin is."""
         open_effects = [
             max([check.largest_effect, *(caveat.hidden_from(check) for caveat in self.caveats)])
             for check in self._needed
-            if check.reply(self.margin) != YES
+            if check.reply(self.margin) != YES or (self.needs_size and check.id == CHANCE)
         ]
         least = min(open_effects, default=math.inf)
         return None if least == math.inf else least
@@ -261,7 +278,7 @@ class Finding:
     @property
     def is_void(self) -> bool:
         """Whether its figures can decide nothing."""
-        return bool(self._of_kind("bars both"))
+        return bool(self._of_kind("bars both") or self._of_kind("moot"))
 
     def beats(self, baseline: BaselineScore) -> Reply | None:
         """Whether the model leads the baseline, if that is asked."""
@@ -295,6 +312,12 @@ class Finding:
     def _needed(self) -> list[Check]:
         return [check for check in self.checks if check.is_needed]
 
+    @property
+    def _small_score(self) -> Check | None:
+        """The score's check, if size matters and it lies above chance but below the margin."""
+        first = self.checks[0] if self.needs_size and self.above_chance == YES else None
+        return first if first and first.is_negligible(self.margin) else None
+
     def _of_kind(self, kind: Kind) -> list[Caveat]:
         return [caveat for caveat in self.caveats if caveat.kind == kind]
 
@@ -307,7 +330,7 @@ def all_of(replies: Iterable[Reply]) -> Reply:
     given = set(replies)
     if NO in given:
         return NO
-    return CANNOT_TELL if CANNOT_TELL in given else YES
+    return YES if given <= {YES} else CANNOT_TELL
 
 
 def unless_all_are_no(code: str, findings: Sequence[Finding], **figures: Any) -> Caveat:

@@ -2,11 +2,13 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -19,6 +21,8 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#0
 MARKERS = "osD^vPX<>"
 GREY = "#666666"
 BARS = "Bars are 95% intervals."
+
+_MOST_WRITTEN = 16  # A heat map of more names has no room for its figures.
 
 _STYLE: Any = {
     "text.parse_math": False,  # A name with a dollar sign in it is text, not mathematics.
@@ -98,6 +102,24 @@ def legend_below(figure: Figure, first: Sequence[str] = (), note: str = "") -> N
 def mark_synthetic(figure: Figure) -> None:
     """Say in its title that a figure shows generated data."""
     figure.suptitle(f"{figure.get_suptitle()} (synthetic data)".strip())
+
+
+def heat_map(
+    axes: Axes, values: Any, names: Sequence[str], label: str, starred: Collection[object] = ()
+) -> None:
+    """A square of signed values with their figures. `starred` has rows and columns to mark."""
+    limit = max(float(np.nanmax(np.abs(values), initial=0)), 0.1)
+    image = axes.imshow(values, cmap="RdBu_r", vmin=-limit, vmax=limit)
+    for cell, value in np.ndenumerate(values) if len(names) <= _MOST_WRITTEN else ():
+        text = "–" if np.isnan(value) else f"{value:z.2f}".replace("0.", ".").replace("-", "−")
+        colour = "white" if abs(value) > 0.6 * limit else "black"
+        text += "*" * (cell in starred)
+        axes.text(cell[1], cell[0], text, ha="center", va="center", color=colour, fontsize=6.5)
+    labels = [name if len(name) <= 24 else f"{name[:23]}…" for name in names]
+    axes.set_xticks(range(len(names)), labels, rotation=40, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), labels)
+    axes.spines[:].set_visible(False)
+    axes.figure.colorbar(image, ax=axes, label=label, shrink=0.8)
 
 
 def panels(rows: int, columns: int, side: float, title: str) -> tuple[Figure, Any]:

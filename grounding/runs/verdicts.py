@@ -37,10 +37,10 @@ def verdict(finding: Finding) -> str:
 
 
 def reason(finding: Finding) -> str:
-    """Why the verdict is a no or "cannot tell"."""
+    """Why the verdict is no plain yes."""
     cause = finding.reason
     if isinstance(cause, Check):
-        said = "rules_out" if finding.reply == NO else "leaves_open"
+        said = "leaves_open" if finding.reply == CANNOT_TELL else "rules_out"
         return say(f"verdicts.{said}", finding=finding, check=cause, name=name_of(cause, finding))
     return sentence_of(cause, finding) if cause else ""
 

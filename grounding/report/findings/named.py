@@ -59,8 +59,10 @@ def named(
 
 
 def are_comparable(findings: Sequence[NamedFinding]) -> bool:
-    """Whether the scores rest on the same things. A model may be unable to read some names."""
-    return len({frozenset(item.get("id") for item in f.run.items) for f in findings}) == 1
+    """Whether the scores rest on one method and the same things. A model may not read a name."""
+    methods = {(f.measure, f.run.facts["identity"]["protocol"]) for f in findings}
+    samples = {frozenset(item.get("id") for item in f.run.items) for f in findings}
+    return len(methods) == len(samples) == 1
 
 
 def _place(run: Run, space: str) -> tuple[object, ...]:

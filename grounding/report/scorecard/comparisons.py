@@ -117,9 +117,8 @@ def comparison_table(title: str, findings: Sequence[NamedFinding]) -> PrintedTab
 def _by_question_and_model(findings: Sequence[NamedFinding]) -> dict[str, dict[str, _Own]]:
     """A model that was asked under several settings stands once for each."""
     sound = (f for f in findings if f.is_main and len(f.influences) > 1 and not f.is_void)
-    usable = (replace(f, score=f.paired_score or f.score) for f in sound)
     grouped: dict[str, dict[str, _Own]] = {}
-    for finding in (f for f in usable if f.score["low"] is not None):
+    for finding in (f for f in sound if f.score["low"] is not None):
         models = grouped.setdefault(finding.question, {})
         models.setdefault(finding.label, {})[property_of(finding)] = finding
     return grouped
@@ -127,8 +126,7 @@ def _by_question_and_model(findings: Sequence[NamedFinding]) -> dict[str, dict[s
 
 def _all_have(row: Property, models: Sequence[_Own]) -> bool:
     found = [own[row] for own in models if row in own]
-    is_one_measure = len({finding.measure for finding in found}) == 1
-    return len(found) == len(models) and is_one_measure and are_comparable(found)
+    return len(found) == len(models) and are_comparable(found)
 
 
 def _of_two_models(

@@ -146,7 +146,7 @@ def corrected(findings: Sequence[NamedFinding]) -> list[NamedFinding]:
         count = len(set(map(property_of, family)))
         caveat = Caveat("verdicts.false_discovery", {"properties": count}, "bars yes")
         for finding, q in zip(family, q_values([each.p_of_yes for each in family]), strict=True):
-            if count > 1 and finding.reply == YES and q > ALPHA:
+            if count > 1 and finding.p_of_yes < 1 and q > ALPHA:
                 caveats[id(finding)] = caveat
     return [finding.with_caveats(caveats.get(id(finding))) for finding in findings]
 

@@ -9,7 +9,7 @@ from grounding.report.findings.named import NamedFinding
 from grounding.report.scorecard.grid import NOT_RUN, Property, Scorecard
 from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA
 from grounding.report.tables.printed import Cell, PrintedTable, Section
-from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED, NO, USED, YES, Finding
+from grounding.runs.findings import CANNOT_TELL, DOES_NOT_APPLY, NEGLIGIBLE, ENCODED, EXPRESSED, NO, USED, YES, Finding
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.text.lists import counted
@@ -21,15 +21,17 @@ if TYPE_CHECKING:
 
 MARKS: dict[str | None, str] = {
     YES: "●",
+    NEGLIGIBLE: "~",
     NO: "○",
     CANNOT_TELL: "?",
+    DOES_NOT_APPLY: "n/a",
     CANNOT_BE_ASKED: "×",
     TOO_LITTLE_DATA: "few",
     NOT_RUN: MISSING,
 }
 SHORT = {ENCODED: "enc.", EXPRESSED: "exp.", USED: "used"}
 _COLUMNS = [
-    "value", "low", "high", "n", "reply", "measure", "second_wording", "ceiling", "settings", "run",
+    "value", "low", "high", "n", "reply", "measure", "ceiling", "settings", "run",
     "reason", "caveats",
 ]  # fmt: skip
 
@@ -81,9 +83,8 @@ def cell_text(card: Scorecard, row: Property, model: str, question: str) -> str:
 
 
 def marked(finding: Finding) -> str:
-    """Its score, with a star if that is a second wording's, and the mark of its reply."""
-    star = "*" if finding.paired_score else ""
-    return short(finding.score["value"]) + star + MARKS.get(finding.reply, "")
+    """Its score, and the mark of its verdict."""
+    return short(finding.score["value"]) + MARKS.get(finding.reply, "")
 
 
 def short(value: float | None) -> str:
@@ -96,9 +97,8 @@ def legend(card: Scorecard) -> str:
     """What the marks mean, for those that the card has."""
     cells = itertools.product(card.rows, card.columns(card.rows))
     gaps = {card.gap(row, *column) for row, column in cells if not card.cell(row, *column)}
-    shown = [YES, NO, CANNOT_TELL, *(gap for gap in MARKS if gap in gaps)]
-    star = ["* a second wording's score"] if any(f.paired_score for f in card.findings) else []
-    return "; ".join([*(f"{MARKS[meaning]} {meaning}" for meaning in shown), *star]) + "."
+    given = {YES, NO, CANNOT_TELL, *gaps, *(finding.reply for finding in card.findings)}
+    return "; ".join(f"{mark} {meaning}" for meaning, mark in MARKS.items() if meaning in given) + "."
 
 
 def measures(card: Scorecard) -> list[str]:
@@ -130,7 +130,6 @@ def _yeses(findings: Sequence[NamedFinding]) -> str:
 
 def _records(card: Scorecard, scores: "DataFrame") -> list[Record]:
     """A record for each finding, and for each cell that has none."""
-    scores["second_wording"] = [bool(finding.paired_score) for finding in card.findings]
     scores["caveats"] = scores["limits"].map(" ".join)
     of_finding = dict(zip(map(id, card.findings), scores[_COLUMNS].to_dict("records"), strict=True))
     records = []

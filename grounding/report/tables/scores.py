@@ -127,7 +127,7 @@ def _with_ends(interval: _Row) -> Cell:
 
 
 def _unlike_samples(findings: Sequence[NamedFinding]) -> list[str]:
-    compared = group_by(findings, lambda finding: (finding.space, finding.setting, finding.variant))
+    compared = group_by(findings, lambda f: (f.space, f.setting, f.variant, f.question, f.measure))
     unlike = (space for (space, *_), same in compared.items() if not are_comparable(same))
     return [f"{space}: {say('report.other_concepts')}" for space in dict.fromkeys(unlike)]
 

@@ -59,8 +59,13 @@ def questions_against_properties(across: AcrossAxes, title: str) -> Figure:
     axes = list(across.matrix)
     values = np.array([list(row.values()) for row in across.matrix.values()])
     starred = {(axes.index(asked), axes.index(other)) for asked, other in across.strays.items()}
-    labels = {"xlabel": "The property in the data", "ylabel": "The question", "title": title}
-    return heat_map(values, axes, "Spearman's ρ", starred, **labels)
+    side = min(2.2 + 0.36 * len(axes), WIDTH - 0.8)
+    figure = Figure(figsize=(side + 0.8, side), layout="constrained")
+    figure.suptitle(title, wrap=True)
+    panel = figure.subplots()
+    heat_map(panel, values, axes, "Spearman's ρ", starred)
+    panel.set(xlabel="The property in the data", ylabel="The question")
+    return figure
 
 
 def _name_misses(axes: Axes, items: Sequence[Record], count: int) -> None:

@@ -76,6 +76,7 @@ class Findings:
             ],
             ceiling=scores.ceiling,
             margin=MARGIN,
+            needs_size=True,
             units=self.units,
             influences=self._influences(correlation),
             template="ratings.expressed",

@@ -16,6 +16,7 @@ from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.properties import built_in
 from grounding.instruments.rating.stimuli import Stimuli
+from grounding.instruments.rating.wording import on_wording
 from grounding.models.interface import LanguageModel
 from grounding.runs.digests import digest
 from grounding.runs.options import Record
@@ -107,7 +108,7 @@ class Survey:
 
     def notes(self) -> list[str]:
         """What was asked, and where the run departs from what was set or leaves rows out."""
-        notes = [said for each in self.main.values() for said in self._on_wording(each)]
+        notes = list(on_wording(self._domain, self.main))
         if lacking := [axis for axis, each in self.scored.items() if self._lacks_ends(each)]:
             line = self.line_for_ends(lacking[0])
             notes.append(note("ratings.notes.name_the_ends", axis=lacking[0], line=line))
@@ -120,22 +121,6 @@ class Survey:
 
     def _lacks_ends(self, asked: Asked) -> bool:
         return asked.axis in self.unnamed and not built_in(self._domain, asked.axis)
-
-    def _on_wording(self, asked: Asked) -> Iterator[str]:
-        """The many built-in properties of a set of norms are not quoted."""
-        is_quoted = len(self.main) == 1 or not built_in(self._domain, asked.axis)
-        if isinstance(asked, FramedRows):
-            if is_quoted:
-                yield note("ratings.notes.contrast", axis=asked.axis, **vars(asked.contrast))
-            return
-        question, shown = asked.question, len(asked.prompts[0].examples)
-        if is_quoted:
-            words = {"instruction": question.instruction, "text": question.text}
-            yield note("ratings.notes.question", axis=asked.axis, **words)
-        if len(values := question.scale.values) == 2 and values[1] - values[0] > 1:
-            yield note("ratings.notes.two_answers")
-        if self.scored and shown < question.examples:
-            yield note("ratings.notes.few_examples", shown=shown)
 
 
 def _check_enough(asked: Asked) -> None:

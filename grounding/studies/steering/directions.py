@@ -57,13 +57,8 @@ class Directions:
         ridge = Ridge(states, Partition.without_test(len(states)))
         fits = ridge.fit_each(map(Target, own.values()), training.units)
         self._penalties = {axis: fit.penalty for axis, fit in zip(own, fits, strict=True)}
-        regression = _Regression(states, controls)
-        self._fitted, self._shuffled = {}, {}
-        for axis, values in own.items():
-            self._fitted[axis] = regression.fit(values, self._penalties[axis])
-            self._shuffled[axis] = regression.fit(
-                values[training.orders.T, 0], self._penalties[axis]
-            )
+        self._values, self._regression = own, _Regression(states, controls)
+        self._fitted = {axis: self._regression.fit(own[axis], self._penalties[axis]) for axis in own}
 
     def of(self, axis: str, kind: Kind) -> Vector:
         """The direction, at the length of the pattern."""
@@ -71,7 +66,9 @@ class Directions:
 
     def shuffled(self, axis: str, kind: Kind) -> Sequence[Vector]:
         """Directions of its kind and length, fitted to shuffled values."""
-        return _as_long(self._shuffled[axis][kind], self._fitted[axis][PATTERN])
+        shuffles = self._values[axis][self._training.orders.T, 0]
+        fitted = self._regression.fit(shuffles, self._penalties[axis])
+        return _as_long(fitted[kind], self._fitted[axis][PATTERN])
 
     def refitted(self, axis: str, kind: Kind) -> Sequence[Vector]:
         """The direction without each group of training concepts, for a jackknife."""

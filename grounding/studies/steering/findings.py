@@ -1,29 +1,28 @@
-"""Whether a property is used: its ratings move along the pattern and the probe's direction."""
+"""Whether a property is used: its ratings move along the probe's direction."""
 
 from collections.abc import Sequence
 
-from grounding.runs.findings import CHANCE, USED, BaselineScore, Caveat, Check, Finding
+from grounding.runs.findings import USED, BaselineScore, Caveat, Finding
 from grounding.runs.statistics import single
-from grounding.studies.steering.directions import KINDS, PATTERN, PROBE, Kind
-from grounding.studies.steering.effects import SMALLEST
+from grounding.studies.steering.directions import PATTERN, PROBE
+from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
 
-EFFECT = "Steering effect"
+EFFECT = "Probe's effect"
 
 _MOST_DOSE_FOR_NO = 2
-_CHECKS = {PATTERN: [CHANCE, "shuffles", "pattern"], PROBE: ["probe", "probe_shuffles"]}
 
 
 def finding_of(outcome: Outcome, names: Sequence[str], controls: Sequence[str] = ()) -> Finding:
     """`names` are the sample's, and `controls` were held fixed."""
     if outcome.layer is None:
-        unscored = Finding(question=USED, measure=EFFECT, score=single(None, 0))
+        unscored = Finding(question=USED, measure=EFFECT, score=single(None, 0), margin=MARGIN)
         return unscored.with_caveats(outcome.unedited.obstacle)
-    pattern, probe = outcome.effect(PATTERN), outcome.effect(PROBE)
+    probe, confirmation = outcome.effect(PROBE), outcome.confirmation
     shuffled = BaselineScore(
         "shuffled directions",
-        single(pattern.random, len(pattern.shuffles)),
-        pattern.lead,
+        probe.shuffled,
+        probe.lead,
         must_be_beaten=True,
         is_shared=False,
         id="shuffles",
@@ -31,45 +30,39 @@ def finding_of(outcome: Outcome, names: Sequence[str], controls: Sequence[str] =
     finding = Finding(
         question=USED,
         measure=EFFECT,
-        score=pattern.interval,
-        p=pattern.p,
+        score=probe.interval,
         baselines=[shuffled],
-        other_checks=[
-            Check("pattern", pattern.interval, least_effect=SMALLEST, is_follow_up=False),
-            Check("probe", probe.interval, least_effect=SMALLEST, is_follow_up=False),
-            Check("probe_shuffles", probe.lead, p=probe.p, is_follow_up=False),
-        ],
-        margin=SMALLEST,
+        margin=MARGIN,
+        needs_size=True,
         influences=outcome.influences(names),
         template="steering.used",
         details={
             "layer": outcome.layer,
             "layers": list(outcome.layers),
             "controls": list(controls),
-            "probe_p": probe.p,
-            "probe_random": probe.random,
+            "pattern": outcome.effect(PATTERN).interval,
+            "edited": confirmation.edited.interval,
+            "predicted": confirmation.predicted.value,
+            "backwards": float((probe.shifts < 0).mean()),
         },
     )
+    damage = Caveat("steering.damage", {"kept": confirmation.kept}, "bars both")
     large_dose = Caveat("steering.large_dose", {"most": _MOST_DOSE_FOR_NO}, "bars no")
     return finding.with_caveats(
-        _damage(outcome),
+        damage if confirmation.is_damaging else None,
+        Caveat("steering.from_edits") if outcome.is_from_edits else None,
         large_dose if outcome.dose > _MOST_DOSE_FOR_NO else None,
-        *(_open_layers(outcome, kind) for kind in KINDS),
+        _open_layers(outcome),
         Caveat("steering.correlate", kind="on yes"),
     )
 
 
-def _damage(outcome: Outcome) -> Caveat | None:
-    worst = min(map(outcome.effect, KINDS), key=lambda effect: effect.kept)
-    caveat = Caveat("steering.damage", {"kept": worst.kept}, "bars both")
-    return caveat if worst.is_damaging else None
-
-
-def _open_layers(outcome: Outcome, kind: Kind) -> Caveat:
-    """A direction gives a no only if its effect is ruled out at every layer that was tried."""
-    sound = {n: each for n, each in outcome.by_layer(kind).items() if not each.is_damaging}
-    highs = [sound[n].interval["high"] if n in sound else None for n in outcome.layers]
+def _open_layers(outcome: Outcome) -> Caveat:
+    """A no needs the effect ruled out at every layer tried, with real edits that did no damage."""
+    sound = [layer for layer, each in outcome.confirmations.items() if not each.is_damaging]
+    effects = outcome.by_layer(PROBE)
+    highs = [effects[n].interval["high"] if n in sound else None for n in outcome.layers]
     known = [high for high in highs if high is not None]
-    figures = {"direction": kind, "highs": list(zip(outcome.layers, highs, strict=True))}
+    figures = {"highs": list(zip(outcome.layers, highs, strict=True))}
     hides = max(known) if known == highs else None
-    return Caveat("steering.open_layers", figures, "bars no", _CHECKS[kind], hides)
+    return Caveat("steering.open_layers", figures, "bars no", hides=hides)

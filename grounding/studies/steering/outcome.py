@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from grounding.runs.statistics import Interval, single
-from grounding.studies.steering.directions import KINDS, PATTERN, PROBE, REFITS, Kind
-from grounding.studies.steering.effects import Effect
-from grounding.studies.steering.trials import Condition
+from grounding.runs.statistics import Interval, mean_of, single
+from grounding.studies.steering.directions import PATTERN, PROBE, REFITS, Kind
+from grounding.studies.steering.effects import Confirmation, Effect
 from grounding.studies.steering.unedited import Unedited
 
 KEYS: Mapping[Kind, str] = {PATTERN: "effect", PROBE: "effect_probe"}
@@ -22,6 +21,9 @@ class Outcome:
     Attributes:
         layers: Those that were tried.
         layer: The one that was chosen.
+        confirmations: The real edits beside the gradient, by layer.
+        is_from_edits: Whether the effects come from real edits, as the gradient was not confirmed.
+        by_dose: Real edits at the chosen layer, in a full run.
         details: Metrics on which no verdict rests.
     """
 
@@ -30,47 +32,56 @@ class Outcome:
     dose: float
     layers: Sequence[int]
     layer: int | None = None
-    effects: Mapping[Condition, Effect] = field(default_factory=dict)
+    effects: Mapping[tuple[int, Kind], Effect] = field(default_factory=dict)
+    confirmations: Mapping[int, Confirmation] = field(default_factory=dict)
+    is_from_edits: bool = False
+    by_dose: Mapping[float, Confirmation] = field(default_factory=dict)
     details: Mapping[str, Interval] = field(default_factory=dict)
 
     def effect(self, kind: Kind) -> Effect:
-        """At the chosen layer and the run's dose."""
+        """At the chosen layer."""
         assert self.layer is not None
-        return self.effects[Condition(self.axis, self.layer, kind, self.dose)]
+        return self.effects[self.layer, kind]
 
     def by_layer(self, kind: Kind) -> dict[int, Effect]:
-        """At the run's dose, wherever it was measured."""
-        wanted = (Condition(self.axis, layer, kind, self.dose) for layer in self.layers)
-        return {each.layer: self.effects[each] for each in wanted if each in self.effects}
+        """Wherever it was measured."""
+        return {n: self.effects[n, kind] for n in self.layers if (n, kind) in self.effects}
 
-    def by_dose(self, kind: Kind) -> dict[float, Effect]:
+    @property
+    def confirmation(self) -> Confirmation:
         """At the chosen layer."""
-        wanted = (c for c in sorted(self.effects) if c[:3] == (self.axis, self.layer, kind))
-        return {each.dose: self.effects[each] for each in wanted}
+        assert self.layer is not None
+        return self.confirmations[self.layer]
 
     @property
     def metrics(self) -> dict[str, Interval]:
         """Those of the verdict, and then the details."""
-        unedited = self.unedited
-        plain = {
-            "spearman": unedited.spearman,
-            "slope": unedited.slope.interval,
-            "on_scale": unedited.on_scale,
-        }
+        unedited, roles = self.unedited, self.unedited.roles
+        plain = {"spearman": unedited.spearman, "slope": unedited.slope.interval}
+        plain |= {"on_scale": unedited.on_scale} if unedited.on_scale else {}
         if self.layer is None:
-            return dict.fromkeys([*KEYS.values(), "effect_random"], single(None, 0)) | plain
-        metrics = {key: self.effect(kind).interval for kind, key in KEYS.items()}
-        for kind, key in KEYS.items():
-            effect = self.effect(kind)
+            return dict.fromkeys(["effect_probe", "effect"], single(None, 0)) | plain
+        metrics = {}
+        for kind in (PROBE, PATTERN):
+            effect, key = self.effect(kind), KEYS[kind]
+            metrics[key] = effect.interval
             metrics[f"{key}_random"] = single(effect.random, len(effect.shuffles))
             metrics[f"{key}_p"] = single(effect.p, len(effect.shuffles))
-        kept = single(min(self.effect(kind).kept for kind in KINDS), len(unedited.roles.tested))
-        return {**metrics, **plain, "on_scale_kept": kept, **self.details}
+        is_backwards = (self.effect(PROBE).shifts < 0).tolist()
+        metrics |= {
+            "effect_probe_edited": self.confirmation.edited.interval,
+            "effect_probe_predicted": self.confirmation.predicted.interval,
+            "effect_share": replace(self.effect(PATTERN), unit=unedited.slope).interval,
+            "share_backwards": mean_of(is_backwards, roles.units[roles.tested].tolist()),
+        }
+        if unedited.on_scale:
+            metrics["on_scale_kept"] = single(self.confirmation.kept, self.confirmation.edited.units)
+        return {**metrics, **plain, **self.details}
 
     def influences(self, names: Sequence[str]) -> dict[str, float]:
-        """A group of training concepts has one influence, under the name of its first."""
+        """On the verdict's effect. A group of training concepts has one, under its first's name."""
         roles, influences = self.unedited.roles, Counter[str]()
-        by_unit, by_group = self.effect(PATTERN).influences
+        by_unit, by_group = self.effect(PROBE).influences
         firsts = np.unique(roles.units, return_index=True)[1]
         for unit in np.unique(roles.units[self.unedited.asked]):
             influences[names[firsts[unit]]] += by_unit[unit]

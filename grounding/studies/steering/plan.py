@@ -1,6 +1,6 @@
 """A run's concepts, their roles and their questions: all that needs no model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -12,10 +12,11 @@ from grounding.instruments.carriers import columns_in
 from grounding.instruments.controls import Controls
 from grounding.instruments.folds import shuffles
 from grounding.instruments.rating.agreement import FEWEST_ROWS
-from grounding.instruments.rating.asking import Questionnaire
+from grounding.instruments.rating.answers import Asked, asked_about
+from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
-from grounding.instruments.rating.prompts import Form, Query
-from grounding.instruments.rating.questions import on_questions
+from grounding.instruments.rating.forms import Query
+from grounding.instruments.rating.wording import on_wording
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.instruments.states import rows_of
@@ -28,13 +29,14 @@ from grounding.studies.steering.roles import Roles
 from grounding.text.sentences import note
 
 _FEWEST_BEYOND_CONTROLS = 20  # Training concepts, beyond one for each column of the controls.
+FRAMES_EACH = 2  # A concept is steered in so many of a contrast's frames, which take turns.
 
 
 class Plan:
     """It refuses a design that cannot work.
 
     Attributes:
-        forms, prompts: By axis.
+        asked: By axis, its contrast or its question about all the concepts.
         values: People's values for the concepts, by axis.
         truth: The same in standard deviations.
         rows: The concepts as the carriers hold them.
@@ -48,24 +50,26 @@ class Plan:
         carriers: Sequence[str],
         limit: int | None,
         tested: int,
+        takes_contrasts: bool,
     ) -> None:
         self.controls, self.seed = controls, design.seed
         stimuli = Stimuli.of(domain)
         if stimuli.are_pairs:
             raise Refused("Steering needs a value for each name, and a matrix has them for pairs.")
-        questions = {axis: main for axis, (main, *_) in design.wordings(domain, stimuli).items()}
-        self.forms = {axis: Form(question, stimuli) for axis, question in questions.items()}
+        ways = design.asking(domain, stimuli, takes_contrasts)
+        asked = {axis: asked_about(way, design, stimuli, (), axis) for axis, way in ways.items()}
+        forms = [form for each in asked.values() for form in each.forms]
         sample = Sample.of(domain, design.seed, limit)
         covered, notes = controls.covered(sample)
         self.left_out = controls.left_out(sample)
-        fits = [all(form.fits(row) for form in self.forms.values()) for row in covered.indices]
+        fits = [all(form.fits(row) for form in forms) for row in covered.indices]
         self.concepts = concepts = covered.at(np.flatnonzero(fits))
         if lacking := fits.count(False):
             notes.append(note("steering.notes.lacking", rows=lacking))
         self.roles = Roles.deal(concepts.namesakes() if any(fits) else np.arange(0), tested)
-        self._notes = [*concepts.notes(), *notes, *on_questions(domain, questions)]
-        self.prompts = {axis: design.draw(form, axis) for axis, form in self.forms.items()}
-        self.values = {axis: stimuli.truth[axis][concepts.indices] for axis in questions}
+        self.asked = {axis: replace(each, rows=concepts.indices) for axis, each in asked.items()}
+        self._notes = [*concepts.notes(), *notes, *on_wording(domain, self.asked)]
+        self.values = {axis: stimuli.truth[axis][concepts.indices] for axis in asked}
         self.truth = {axis: (v - v.mean()) / (v.std() or 1) for axis, v in self.values.items()}
         self._check()
         self.rows = rows_of(concepts, carriers)
@@ -74,14 +78,14 @@ class Plan:
     @property
     def checksums(self) -> dict[str, str]:
         """Of what decides a result, and is neither a setting nor in the domain's own checksum."""
-        columns = [column for form in self.forms.values() for column in form.columns]
+        columns = [c for each in self.asked.values() for form in each.forms for c in form.columns]
         cells = self.concepts.domain.item_columns.checksum(columns + columns_in(self.rows.carriers))
         return {"wording": digest([self.prompt_records(), cells])} | self.controls.checksums
 
     @property
     def counts(self) -> dict[str, list[int]]:
         """How many concepts have each role. Those that are asked about differ by axis."""
-        roles, askable = self.roles, list(map(self._askable, self.forms))
+        roles, askable = self.roles, list(map(self._askable, self.asked))
         asked = {"choosing": roles.choosing, "tested": roles.tested, "rated": roles.rated}
         return {"all": [len(roles.units)], "training": [len(roles.training)]} | {
             role: [len(np.intersect1d(concepts, own)) for own in askable]
@@ -93,28 +97,47 @@ class Plan:
         """What a reader should know of all this."""
         return [*self._notes, note("steering.notes.roles", **self.counts)]
 
-    def query(self, axis: str, concept: int) -> Query:
-        """The question about one concept."""
-        return self.forms[axis].queries(self.concepts.indices[concept])[0]
-
-    def questionnaires(self) -> list[Questionnaire]:
+    @property
+    def unedited(self) -> dict[str, Asked]:
         """Every axis's question about the concepts that are rated with no edit."""
         rows = self.concepts.at(self.roles.rated).indices
-        return [Questionnaire(form, self.prompts[axis], rows) for axis, form in self.forms.items()]
+        return {axis: replace(each, rows=rows) for axis, each in self.asked.items()}
+
+    def draws(self, axis: str) -> int:
+        """How many frames or prompts the axis has."""
+        asked = self.asked[axis]
+        return len(asked.forms if isinstance(asked, FramedRows) else asked.prompts)
+
+    def query(self, axis: str, draw: int, concept: int) -> Query:
+        """The text about one concept, in one frame or after one prompt."""
+        asked = self.asked[axis]
+        form = asked.forms[draw if isinstance(asked, FramedRows) else 0]
+        return form.queries(self.concepts.indices[concept])[0]
+
+    def cells(self, axis: str, concepts: Indices) -> list[tuple[int, int, Query]]:
+        """Where these concepts are steered: the draw, the place among them, and the text."""
+        return [
+            (draw, place, self.query(axis, draw, concept))
+            for draw in range(self.draws(axis))
+            for place, concept in enumerate(concepts)
+            if self._is_steered(axis, draw, concept)
+        ]
 
     def roles_for(self, axis: str) -> Roles:
         """No concept is edited that is an example in each of the axis's prompts."""
         return self.roles.editing_only(self._askable(axis))
 
-    def caveat_on(self, axis: str) -> Caveat | None:
-        """Why an edit in this axis's question could miss what the model uses, if it could."""
-        queries = [self.query(axis, concept) for concept in self.roles.tested]
-        if not self.prompts[axis][0].prefix and not queries[0].start:
-            return Caveat("steering.name_opens_input", kind="bars no")
-        repeats = sum(text.count(text[start:end]) > 1 for text, start, end in queries)
-        if repeats > len(queries) / 2:
-            return Caveat("steering.name_twice", kind="bars no")
-        return None
+    def caveats_on(self, axis: str) -> Iterator[Caveat]:
+        """Why an edit in this axis's question could miss what the model uses, or show less."""
+        asked, tested = self.asked[axis], self.roles_for(axis).tested
+        queries = [query for _, _, query in self.cells(axis, tested)]
+        has_prefix = not isinstance(asked, FramedRows) and bool(asked.prompts[0].prefix)
+        if not has_prefix and not all(query.start for query in queries):
+            yield Caveat("steering.name_opens_input", kind="bars no")
+        if sum(text.count(text[start:end]) > 1 for text, start, end in queries) > len(queries) / 2:
+            yield Caveat("steering.name_twice", kind="bars no")
+        if not isinstance(asked, FramedRows) and asked.unnamed:
+            yield Caveat("steering.with_examples", kind="on yes")
 
     def as_read(self, places: Sequence[int], readings: Sequence[str]) -> "Plan":
         """With only the names that a model reads. None trains that it reads as a held-out one."""
@@ -136,18 +159,22 @@ class Plan:
         return Training(truth, self._controls_of(concepts), units, orders)
 
     def prompt_records(self) -> list[Record]:
-        """Each prompt with one query, for `prompts.jsonl`."""
-        records = []
-        for axis, prompts in self.prompts.items():
-            concept = self.roles_for(axis).tested[0]
-            name, query = self.concepts.names[concept], self.query(axis, concept).text
-            records += [prompt.record(axis, n, name, query) for n, prompt in enumerate(prompts)]
-        return records
+        """Each frame or prompt with one tested concept's query, for `prompts.jsonl`."""
+        return [
+            record
+            for axis, each in self.asked.items()
+            for record in replace(each, rows=self.concepts.at(self.roles_for(axis).tested).indices).records()
+        ]
+
+    def _is_steered(self, axis: str, draw: int, concept: int) -> bool:
+        asked = self.asked[axis]
+        if isinstance(asked, FramedRows):
+            return bool((draw - self.roles.units[concept]) % len(asked.forms) < FRAMES_EACH)
+        return asked.prompts[draw].may_ask(asked.stimuli, self.concepts.indices[concept])
 
     def _askable(self, axis: str) -> Indices:
-        stimuli, prompts = self.forms[axis].stimuli, self.prompts[axis]
-        askable = [any(p.may_ask(stimuli, row) for p in prompts) for row in self.concepts.indices]
-        return np.flatnonzero(askable)
+        draws, concepts = range(self.draws(axis)), range(len(self.concepts.indices))
+        return np.flatnonzero([any(self._is_steered(axis, d, c) for d in draws) for c in concepts])
 
     def _controls_of(self, concepts: Indices) -> Floats:
         sources = self.controls.sources(self.concepts.at(concepts))

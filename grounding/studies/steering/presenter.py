@@ -8,7 +8,7 @@ from grounding.report.tables.pooling import pooled_table
 from grounding.report.tables.printed import PrintedTable
 from grounding.runs.examples import Example
 from grounding.runs.folder import Run
-from grounding.studies.steering.effects import SMALLEST
+from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.results import AT_THE_LAYER
 from grounding.text.sentences import say
 
@@ -28,7 +28,7 @@ class SteeringPresenter(Presenter):
         numbers = {
             "In the data": item["truth"],
             f"Rated by {model_names([run])[run]}": item["rating"],
-            "The pattern's effect on that rating": item.get("effect"),
+            "The effect of the probe's direction on that rating": item.get("effect_probe"),
         }
         facts = [(what, f"{x:.3g}") for what, x in numbers.items() if x is not None]
         text = prompt["prefix"] + prompt["query"]
@@ -38,8 +38,8 @@ class SteeringPresenter(Presenter):
         scores, verdicts = super().details(run)
         sections = [s for s in pooled_table("", [run]).sections if AT_THE_LAYER in s.heading]
         fits = len(run.facts["chosen_layers"]) <= 3  # The table has a column for each.
-        notes = [say("steering.rule", least=SMALLEST), *scores.log]
+        notes = [say("steering.rule", margin=MARGIN), *scores.log]
         return [PrintedTable("", sections, notes) if fits else scores, verdicts]
 
     def main_metrics(self, run: Run) -> list[str]:
-        return ["effect", "effect_probe", "effect_random"]
+        return ["effect_probe", "effect"]

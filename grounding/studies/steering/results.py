@@ -19,10 +19,14 @@ AT_THE_LAYER = "Steering at the chosen layer"
 
 _ROWS = {
     "spearman": "unedited ρ",
-    "effect": "pattern",
-    "effect_random": "shuffled patterns",
     "effect_probe": "probe's direction",
-    "effect_probe_random": "shuffled probes",
+    "effect_probe_random": "SD of shuffled probes",
+    "effect_probe_edited": "real edits of a few concepts",
+    "effect_probe_predicted": "gradient on those concepts",
+    "share_backwards": "share that move backwards",
+    "effect": "pattern",
+    "effect_random": "SD of shuffled patterns",
+    "effect_share": "pattern, as a share of the slope",
     "effect_others_fixed": "pattern, other axes fixed",
     "on_scale_kept": "on scale kept",
     "swap_carried": "swap carried",
@@ -44,7 +48,7 @@ def result_of(
     for outcome in outcomes:
         axis = outcome.axis
         finding = finding_of(outcome, plan.concepts.names, plan.controls.titles)
-        finding = finding.with_caveats(plan.caveat_on(axis))
+        finding = finding.with_caveats(*plan.caveats_on(axis))
         findings[axis] = replace(finding, axis=axis) if len(outcomes) > 1 else finding
         metrics[axis] = outcome.metrics
         if (fixed := crossings.get(Crossing(axis, axis, holds_others=True))) is not None:
@@ -61,6 +65,7 @@ def result_of(
             "axes": list(findings),
             "verdict": summary_of(list(findings.values())) | {"axes": replies},
             "layers": outcomes[0].layers,
+            "from_edits": [outcome.axis for outcome in outcomes if outcome.is_from_edits],
             "chosen_layers": {outcome.axis: outcome.layer for outcome in outcomes},
             "roles": {role: min(counts) for role, counts in plan.counts.items()},
             "problems": plan.left_out,
@@ -71,10 +76,12 @@ def result_of(
     from grounding.studies.steering import figures  # Late: matplotlib is slow to import.
 
     tables = [*result.tables, *(table for outcome in steered for table in _curves(outcome))]
-    drawn = {"layers": figures.by_layer(steered, title), "doses": figures.by_dose(steered, title)}
-    if len(steered) > 1:
-        tables += _crossing_tables(crossings)
-        drawn["axes"] = figures.axes_against_axes([o.axis for o in steered], crossings, title)
+    across = crossings if len(steered) > 1 else {}
+    tables += _crossing_tables(across)
+    drawn = {
+        "layers": figures.by_layer(steered, across, title),
+        "doses": figures.by_dose(steered, title),
+    }
     return replace(result, tables=tables, figures=drawn)
 
 
@@ -83,11 +90,13 @@ def _of_all_axes(by_axis: Mapping[str, Mapping[str, Interval]]) -> dict[str, Int
     if len(by_axis) == 1:
         return dict(*by_axis.values())
     means = {}
-    for key in (*KEYS.values(), "effect_random", "spearman", "on_scale"):
-        values = [x for metrics in by_axis.values() if (x := metrics[key]["value"]) is not None]
-        means[key] = single(fmean(values) if values else None, len(values))
-    own = {f"{axis}/{key}": each for axis in by_axis for key, each in by_axis[axis].items()}
-    return means | own
+    for key in ("effect_probe", "effect", "effect_random", "spearman", "on_scale"):
+        own = (metrics[key]["value"] for metrics in by_axis.values() if key in metrics)
+        if values := [value for value in own if value is not None]:
+            means[key] = single(fmean(values), len(values))
+        elif key in KEYS.values():
+            means[key] = single(None, 0)
+    return means | {f"{a}/{key}": each for a in by_axis for key, each in by_axis[a].items()}
 
 
 def _items(plan: Plan, outcome: Outcome) -> list[Record]:
@@ -104,7 +113,7 @@ def _items(plan: Plan, outcome: Outcome) -> list[Record]:
     }
     for kind in () if outcome.layer is None else KINDS:
         for concept, shift in zip(unedited.roles.tested, outcome.effect(kind).shifts, strict=True):
-            items[concept][KEYS[kind]] = float(shift) / unedited.slope.value
+            items[concept][KEYS[kind]] = float(shift) / unedited.spread.value
     return list(items.values())
 
 
@@ -122,27 +131,22 @@ def _summary(
 
 
 def _curves(outcome: Outcome) -> list[Measures]:
-    tables = []
-    for over, effects_of in (("layer", outcome.by_layer), ("dose", outcome.by_dose)):
-        table = Measures(f"Effect on {outcome.axis} by {over}", over, keeps_intervals=True)
-        patterns, probes = effects_of(PATTERN), effects_of(PROBE)
-        for (at, pattern), probe in zip(patterns.items(), probes.values(), strict=True):
-            row = f"{at:g}"
-            table.add(row, _ROWS["effect"], pattern.interval)
-            table.add(row, _ROWS["effect_random"], pattern.random)
-            table.add(row, _ROWS["effect_probe"], probe.interval)
-            table.add(row, _ROWS["effect_probe_random"], probe.random)
-            table.add(row, _ROWS["on_scale_kept"], min(pattern.kept, probe.kept))
-        tables.append(table)
-    return tables
+    layers = Measures(f"Effect on {outcome.axis} by layer", "layer", keeps_intervals=True)
+    for kind in (PROBE, PATTERN):
+        for layer, effect in outcome.by_layer(kind).items():
+            layers.add(str(layer), _ROWS[KEYS[kind]], effect.interval)
+            layers.add(str(layer), _ROWS[f"{KEYS[kind]}_random"], effect.random)
+    doses = Measures(f"Real edits of {outcome.axis} by dose", "dose", keeps_intervals=True)
+    for dose, each in outcome.by_dose.items():
+        doses.add(f"{dose:g}", "effect for a dose of 1", each.edited.interval)
+        if outcome.unedited.on_scale:
+            doses.add(f"{dose:g}", _ROWS["on_scale_kept"], each.kept)
+    return [layers, doses]
 
 
 def _crossing_tables(crossings: Mapping[Crossing, float]) -> list[Measures]:
-    title = "Effect of each pattern on each axis's ratings"
-    plain, fixed = (
-        Measures(title, "pattern"),
-        Measures(f"{title}, with the others fixed", "pattern"),
-    )
+    plain = Measures("Effect of each probe's direction on each axis's ratings", "direction")
+    fixed = Measures("Effect of each pattern, with the other axes fixed", "pattern")
     for (edited, rated, holds_others), effect in crossings.items():
         (fixed if holds_others else plain).add(edited, rated, effect)
     return [plain, fixed]

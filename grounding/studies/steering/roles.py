@@ -11,7 +11,7 @@ FEWEST_CONCEPTS = 50
 FEWEST_TESTED = 12
 
 _FEWEST_CHOOSING = 8
-_RATED_PER_TESTED = 4
+_RATED_PER_TESTED = 3
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,8 @@ class Roles:
     """Places in a sample. The first three roles share no unit.
 
     Attributes:
-        tested: Edited for the effect that is reported.
-        choosing: Edited to choose the layer.
+        tested: Those of the effect that is reported.
+        choosing: Those on which the layer is chosen.
         training: Those whose states give the directions.
         rated: Asked about with no edit, for their ρ and their natural slope. They include the
             tested and the choosing ones.
@@ -47,9 +47,19 @@ class Roles:
             tested=np.flatnonzero(units < tested),
             choosing=np.flatnonzero((units >= tested) & (units < held_out)),
             training=np.flatnonzero(units >= held_out),
-            rated=np.flatnonzero(units < _RATED_PER_TESTED * tested),
+            rated=np.flatnonzero(units < max(_RATED_PER_TESTED * tested, held_out)),
             units=units,
         )
+
+    @property
+    def held_out(self) -> Indices:
+        """The tested and the choosing ones, in the sample's order."""
+        return np.union1d(self.tested, self.choosing)
+
+    def first_tested(self, count: int) -> Indices:
+        """The tested concepts of so many units."""
+        units = self.units[self.tested]
+        return self.tested[np.isin(units, np.unique(units)[:count])]
 
     def editing_only(self, concepts: Indices) -> "Roles":
         """Without the tested and the choosing concepts that are not among these."""

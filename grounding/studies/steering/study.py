@@ -11,7 +11,7 @@ import numpy as np
 from grounding.errors import Refused, TooLittleData, require
 from grounding.instruments.carriers import CARRIERS, check_carriers
 from grounding.instruments.controls import Controls
-from grounding.instruments.rating.asking import requests_for
+from grounding.instruments.rating.answers import Answered, Rated, requests_of
 from grounding.instruments.rating.design import Design
 from grounding.instruments.states import RUNG_SOURCES, RowStates, read_rows
 from grounding.models.answering import editable_layers, preview
@@ -24,17 +24,17 @@ from grounding.runs.study import Runtime, Study
 from grounding.spaces.domain import Domain
 from grounding.studies.steering import details
 from grounding.studies.steering.details import Crossing
-from grounding.studies.steering.directions import KINDS, REFITS, Directions
-from grounding.studies.steering.effects import SMALLEST
+from grounding.studies.steering.directions import REFITS, Directions
+from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
-from grounding.studies.steering.plan import Plan
-from grounding.studies.steering.rater import ModelRater, Task
+from grounding.studies.steering.plan import FRAMES_EACH, Plan
+from grounding.studies.steering.rater import Rater
 from grounding.studies.steering.results import result_of
 from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
-from grounding.studies.steering.trials import Condition, Trials, few_of
+from grounding.studies.steering.trials import CONFIRMING, EDITED_SHUFFLES, ByEdits, ByGradient, Trials
 from grounding.studies.steering.unedited import Unedited
 
-_FEWEST_SHUFFLES = 20
+_MOST_SHUFFLES = 100_000
 # The depths of the layers that are tried by default. Above them, an answer has left the name.
 _DEPTHS = (1 / 6, 2 / 6, 3 / 6, 4 / 6)
 
@@ -47,11 +47,11 @@ class Steering(Design, Study):
 
     Attributes:
         domain: The concepts and people's values.
-        model: A local causal model.
+        model: A local causal or masked model.
         layers: Those to choose among. Layer k is the input to block k. None takes four.
-        dose: How far a state is moved, in standard deviations of the axis.
+        dose: How far a real edit moves a state, in standard deviations of the axis.
         limit: The most concepts to use in all, as a seeded sample.
-        tested: How many of them are edited for the effect that is reported.
+        tested: How many of them the reported effect is measured on.
         shuffles: How many directions of each kind are fitted to shuffled values.
         controls: What the directions hold fixed: columns, "frequency", or files of vectors.
         language: The names' language for "frequency", as a code or as the column that holds it.
@@ -65,25 +65,30 @@ class Steering(Design, Study):
     layers: tuple[int, ...] | int | Literal["all"] | None = None
     dose: float = 1.0
     limit: int | None = 600
-    tested: int = 64
-    shuffles: int = _FEWEST_SHUFFLES
+    tested: int = 100
+    shuffles: int = 1000
     controls: tuple[str, ...] | str | None = None
     language: str = "en"
     carriers: tuple[str, ...] = CARRIERS
     verdict_only: bool = False
 
+    protocol_version: ClassVar[int] = 2
     presenter: ClassVar[str] = "grounding.studies.steering.presenter.SteeringPresenter"
     methods_writer: ClassVar[str] = "steering"
-    methods_data: ClassVar = {"refits": REFITS, "smallest_effect": SMALLEST, "few_of": few_of}
+    methods_data: ClassVar = {
+        "refits": REFITS,
+        "margin": MARGIN,
+        "frames_each": FRAMES_EACH,
+        "edited_shuffles": EDITED_SHUFFLES,
+    }
     can_rehearse: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (isinstance(self.model, LanguageModel) and self.model.supports("score_edited")):
+        if not (isinstance(self.model, LanguageModel) and self.model.supports("differentiate")):
             raise Refused(
-                f"{self.model.title} cannot be steered: that takes a model which writes answers, "
-                "and whose states can be changed on this machine. Use a causal checkpoint, such as "
-                "model=gpt2 or model=hf."
+                f"{self.model.title} cannot be steered: that takes a model whose states can be "
+                "changed on this machine, such as model=gpt2, model=bert or model=hf."
             )
         if getattr(self.model, "thinking_tokens", 0):
             raise Refused("An edited model answers at once. Set model.thinking_tokens=0.")
@@ -91,7 +96,7 @@ class Steering(Design, Study):
         require(0 < self.dose < math.inf, "dose must be above 0. Both signs are always tried.")
         require(self.layers != (), "layers must name a layer or more, as in layers=[2,6].")
         require(self.tested >= FEWEST_TESTED, f"tested must be {FEWEST_TESTED} or more.")
-        require(self.shuffles >= _FEWEST_SHUFFLES, f"shuffles must be {_FEWEST_SHUFFLES} or more.")
+        require(EDITED_SHUFFLES <= self.shuffles <= _MOST_SHUFFLES, f"shuffles must be {EDITED_SHUFFLES} to {_MOST_SHUFFLES:,}.")
         if self.limit is not None and self.limit < FEWEST_CONCEPTS:
             raise TooLittleData(
                 f"limit is {self.limit}, and steering needs {FEWEST_CONCEPTS} concepts or more."
@@ -99,85 +104,72 @@ class Steering(Design, Study):
 
     def preview(self) -> str:
         plan, layers = self._plan(), self._layers(Runtime())
-        requests = requests_for(self._model, plan.questionnaires(), self.seed)
-        first, edits = requests[0], sum(self._edits_at(layers, plan).values())
+        requests = requests_of(self._model, list(plan.unedited.values()), self.seed)
+        first, axis = requests[0], next(iter(plan.asked))
         lines = [first.prefix + first.queries[0] + first.suffix, ""]
         lines.append(f"layers: {', '.join(map(str, layers))}")
-        lines.append(f"edited queries for each axis whose ratings follow the truth: about {edits}")
+        lines.append(f"gradients for each axis: {len(plan.cells(axis, plan.roles.held_out))}")
         lines.append("The unedited queries:")
         return "\n".join([*lines, *preview(self._model, requests), *plan.notes])
 
     def rehearse(self, runtime: Runtime) -> None:
+        """As if every axis has ratings to move, and its gradient is confirmed at one layer."""
         plan, layers = self._plan(), self._layers(runtime)
-        rater = ModelRater(self._model, plan, runtime)
+        rater = Rater(self._model, plan, runtime)
         rater.unedited()
-        request = plan.rows.request("mean", self.seed)
-        _, width = rehearse(self._model, request, runtime, RUNG_SOURCES)
-        tasks = {}
-        for layer, count in self._edits_at(layers, plan).items():
-            stand_ins = [Add(layer, np.zeros(width, np.float32))] * count
-            for axis in plan.forms:
-                tasks[axis, layer] = Task(axis, np.resize(plan.roles.tested, count), stand_ins)
-        rater.edited(tasks)
+        _, width = rehearse(self._model, plan.rows.request("mean", self.seed), runtime, BASELINE_SOURCES)
+        rater.gradients(list(plan.asked), layers)
+        stand_in = Add(layers[(len(layers) - 1) // 2], np.zeros(width, np.float32))
+        for axis in plan.asked:
+            roles = plan.roles_for(axis)
+            concepts = np.tile(roles.first_tested(CONFIRMING), 2)
+            if not self.verdict_only:
+                at_doses = np.tile(concepts, len(details.DOSES))
+                concepts = np.concatenate([at_doses, np.tile(roles.tested, 3)])
+            rater.edited(axis, concepts, [stand_in] * len(concepts))
 
     def run(self, runtime: Runtime) -> Result:
-        plan, layers = self._plan(), self._layers(runtime)
-        rater, outcomes = ModelRater(self._model, plan, runtime), {}
-        for axis, rated in rater.unedited().items():
-            unedited = Unedited(plan.truth[axis], rated, plan.roles_for(axis))
-            outcomes[axis] = Outcome(axis, unedited, self.dose, layers)
-        notes = list(runtime.facts["model_notes"])
-        crossings: dict[Crossing, float] = {}
-        if any(not outcome.unedited.obstacle for outcome in outcomes.values()):
+        planned, layers = self._plan(), self._layers(runtime)
+        plan, rated = planned, Rater(self._model, planned, runtime).unedited()
+        outcomes = {
+            axis: Outcome(axis, _unedited(plan, each), self.dose, layers)
+            for axis, each in rated.items()
+        }
+        notes, crossings = list(runtime.facts.get("model_notes", ())), dict[Crossing, float]()
+        if movable := [axis for axis in outcomes if not outcomes[axis].unedited.obstacle]:
             read = read_rows(self._model, plan.rows, runtime, seed=self.seed)
-            plan = plan.as_read(read.places, read.readings)
-            steered, crossings = self._steer(rater, plan, read, outcomes, layers)
-            outcomes |= steered
-            notes += read.notes
+            plan, notes = plan.as_read(read.places, read.readings), [*notes, *read.notes]
+            rater, directions = Rater(self._model, plan, runtime), self._directions(plan, read, layers)
+            trials = self._trials(rater, {axis: rated[axis] for axis in movable}, directions)
+            for axis, each in trials.items():
+                outcome = each.outcome(every_layer=not self.verdict_only)
+                outcomes[axis] = outcome if self.verdict_only else details.in_full(outcome, each)
+            if len(outcomes) > 1 and not self.verdict_only:
+                crossings = details.crossings(trials, outcomes)
         title = f"{self.model.title} on {self.domain.title}"
         result = result_of(plan, list(outcomes.values()), crossings, title, not self.verdict_only)
         identity = self.identity(runtime)
-        identity["inputs"] |= rater.plan.checksums
+        identity["inputs"] |= planned.checksums
         return replace(result, notes=[*plan.notes, *notes], identity=identity)
 
-    def _steer(
-        self,
-        rater: ModelRater,
-        plan: Plan,
-        read: RowStates,
-        outcomes: Mapping[str, Outcome],
-        layers: Sequence[int],
-    ) -> tuple[dict[str, Outcome], dict[Crossing, float]]:
-        """The outcomes of the axes that have ratings to move, and their crossings."""
-        unedited_by_axis = {
-            axis: replace(outcome.unedited, roles=plan.roles_for(axis))
-            for axis, outcome in outcomes.items()
-            if not outcome.unedited.obstacle
-        }
+    def _directions(
+        self, plan: Plan, read: RowStates, layers: Sequence[int]
+    ) -> dict[int, Directions]:
         places = np.searchsorted(read.places, plan.roles.training)
         training = plan.training(self.shuffles)
         log.info("Fitting directions to %d concepts at %d layers", len(places), len(layers))
-        directions = {n: Directions(read.layers["model"][n][places], training) for n in layers}
-        trials = Trials(rater, unedited_by_axis, directions, self.dose)
-        chosen, effects = trials.for_verdict(every_layer=not self.verdict_only)
-        shown, crossings = {}, {}
-        if not self.verdict_only:
-            curves = [
-                Condition(axis, layer, kind, self.dose * times)
-                for axis, layer in chosen.items()
-                for kind in KINDS
-                for times in details.OTHER_DOSES
-            ]
-            effects |= trials.measure(curves)
-            shown = details.swaps(trials, plan, chosen)
-            crossings = details.crossings(trials, chosen) if len(outcomes) > 1 else {}
-        steered = {
-            axis: Outcome(
-                axis, unedited, self.dose, layers, chosen[axis], effects, shown.get(axis, {})
-            )
-            for axis, unedited in unedited_by_axis.items()
-        }
-        return steered, crossings
+        return {n: Directions(read.layers["model"][n][places], training) for n in layers}
+
+    def _trials(
+        self, rater: Rater, rated: Mapping[str, Rated], directions: Mapping[int, Directions]
+    ) -> dict[str, Trials]:
+        trials, layers = {}, list(directions)
+        for axis, gradients in rater.gradients(list(rated), layers).items():
+            unedited = _unedited(rater.plan, rated[axis])
+            gradient = ByGradient(gradients, unedited.roles.held_out, layers)
+            edits = ByEdits(rater, axis, self.dose)
+            trials[axis] = Trials(axis, unedited, directions, gradient, edits)
+        return trials
 
     @property
     def _model(self) -> LanguageModel:
@@ -186,7 +178,8 @@ class Steering(Design, Study):
 
     def _plan(self) -> Plan:
         controls = Controls.read(self.domain, self.controls, self.language)
-        return Plan(self, self.domain, controls, self.carriers, self.limit, self.tested)
+        sizes, takes_contrasts = (self.limit, self.tested), self._model.takes_contrasts
+        return Plan(self, self.domain, controls, self.carriers, *sizes, takes_contrasts)
 
     def _layers(self, runtime: Runtime) -> list[int]:
         count = editable_layers(self._model, runtime)
@@ -203,16 +196,8 @@ class Steering(Design, Study):
                 )
         return layers
 
-    def _edits_at(self, layers: Sequence[int], plan: Plan) -> dict[int, int]:
-        """About how many edits an axis takes at each layer, if the middle one is chosen."""
-        roles, ways = plan.roles, 2 * len(KINDS)
-        few = few_of(len(roles.tested))
-        measuring = ways * (len(roles.tested) + few * (REFITS + self.shuffles))
-        counts = dict.fromkeys(layers, ways * len(roles.choosing))
-        middle = layers[(len(layers) - 1) // 2]
-        for layer in [middle] if self.verdict_only else layers:
-            counts[layer] += measuring
-        if not self.verdict_only:
-            across = 4 * details.ACROSS * (len(plan.forms) - 1)
-            counts[middle] += measuring * len(details.OTHER_DOSES) + 3 * len(roles.tested) + across
-        return counts
+
+def _unedited(plan: Plan, rated: Rated) -> Unedited:
+    axis = rated.asked.axis
+    on_scales = rated.probabilities.sum(axis=-1) if isinstance(rated, Answered) else None
+    return Unedited(plan.truth[axis], rated.ratings, rated.by_draw, on_scales, plan.roles_for(axis))

@@ -1,13 +1,17 @@
 # Words for the steering study's tables.
 terms:
+  Probe's effect: >-
+    How far a rating moves, in standard deviations of the ratings, when a state is moved along the
+    probe's direction by one standard deviation of the property. That is the unit of a correlation.
   Steering effect: >-
-    How far a rating moves when a state is moved by one standard deviation of the property, as a
-    share of how much ratings differ between concepts that far apart. 0 is no use, and 1 is all.
+    How far a rating moves along the pattern, as a share of how much ratings differ between concepts
+    that far apart.
   pattern: How hidden states differ, on average, for one standard deviation of the property.
   probe's direction: The weights of a probe for the property, at the length of the pattern.
   shuffled directions: >-
-    A baseline of directions that were fitted to shuffled values. Its score is the root mean square
-    of their effects.
+    A baseline of directions that were fitted to shuffled values.
+  gradient: How a rating changes with a name's state, from one backward pass.
+  move backwards: The rating of such a concept falls when its state is moved up the property.
   dose: How far a state is moved, in standard deviations of the property.
   on scale kept: The share of the scale's probability that an edit leaves. Under 0.5, it does damage.
   swap carried: How much of the way to another concept's rating its whole state takes the answer.
@@ -15,6 +19,9 @@ terms:
   erasure: Every concept's state is moved along the pattern, until the probe reads the same from all.
 settings:
   limit: most concepts
+  low_words: words for the low end
+  high_words: words for the high end
+  frames: frames
   question: question
   questions: file of questions
   instruction: instruction

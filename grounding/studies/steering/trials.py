@@ -1,157 +1,138 @@
-"""The edits behind a verdict. Each round asks about all axes at once."""
+"""One axis's effects: by the gradient where real edits confirm it, and otherwise by real edits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
 from grounding.instruments.arrays import Floats, Indices
 from grounding.models.edits import Add, Vector
-from grounding.studies.steering.directions import KINDS, PATTERN, REFITS, Directions, Kind
-from grounding.studies.steering.effects import SMALLEST, Effect
-from grounding.studies.steering.rater import Key, Rater, Task
+from grounding.studies.steering.directions import KINDS, PROBE, Directions, Kind
+from grounding.studies.steering.effects import Confirmation, Effect
+from grounding.studies.steering.outcome import Outcome
+from grounding.studies.steering.rater import Editor
 from grounding.studies.steering.unedited import Mean, Unedited
 
-
-class Condition(NamedTuple):
-    """One direction of an axis, at a layer and a dose."""
-
-    axis: str
-    layer: int
-    kind: Kind
-    dose: float
+CONFIRMING = 16  # How many of the tested concepts get real edits.
+EDITED_SHUFFLES = 20  # How many shuffled directions are tried where each takes real edits.
 
 
-class Push(NamedTuple):
-    """Add and subtract `dose` times a vector, in an axis's question about some concepts."""
+@dataclass(frozen=True)
+class ByGradient:
+    """A shift is a dot product. `gradients` is (concepts, layers, width)."""
 
-    axis: str
+    gradients: Floats
     concepts: Indices
-    layer: int
-    vector: Vector
+    layers: Sequence[int]
+
+    is_cheap: ClassVar[bool] = True
+
+    def shifts(self, layer: int, vectors: Sequence[Vector], concepts: Indices) -> Floats:
+        """Each vector's shift in each concept's rating, as (vectors, concepts)."""
+        own = self.gradients[np.searchsorted(self.concepts, concepts), self.layers.index(layer)]
+        return np.asarray(np.asarray(vectors) @ own.T, dtype=float)
+
+
+@dataclass(frozen=True)
+class ByEdits:
+    """A shift is half the difference between adding and subtracting, so what both do cancels."""
+
+    editor: Editor
+    axis: str
     dose: float
 
+    is_cheap: ClassVar[bool] = False
 
-class Moved(NamedTuple):
-    """Each concept's shift for a dose of 1, and the mean `on_scale` under the worse sign."""
+    def shifts(self, layer: int, vectors: Sequence[Vector], concepts: Indices) -> Floats:
+        """The same as `ByGradient.shifts`, for a dose of 1."""
+        return self.moved(layer, vectors, concepts)[0]
 
-    shifts: Floats
-    on_scale: float
+    def moved(
+        self, layer: int, vectors: Sequence[Vector], concepts: Indices
+    ) -> tuple[Floats, float]:
+        """The shifts, and the mean `on_scale` under the worse sign."""
+        edits = [
+            Add(layer, vector, sign * self.dose)
+            for sign in (1, -1)
+            for vector in vectors
+            for _ in concepts
+        ]
+        rated = self.editor.edited(self.axis, np.tile(concepts, 2 * len(vectors)), edits)
+        up, down = np.nanmean(rated.ratings, axis=0).reshape(2, len(vectors), len(concepts))
+        on_scale = np.nanmean(rated.on_scale, axis=0).reshape(2, -1).mean(axis=1)
+        return (up - down) / (2 * self.dose), float(on_scale.min())
 
 
 @dataclass(frozen=True)
 class Trials:
-    """`unedited_by_axis` has the axes with ratings to move, and `directions` the layers to try."""
+    """The directions of one axis at each layer that is tried, on its held-out concepts."""
 
-    rater: Rater
-    unedited_by_axis: Mapping[str, Unedited]
+    axis: str
+    unedited: Unedited
     directions: Mapping[int, Directions]
-    dose: float
+    gradient: ByGradient
+    edits: ByEdits
 
-    def for_verdict(self, every_layer: bool) -> tuple[dict[str, int], dict[Condition, Effect]]:
-        """Each axis's layer, and the effects. Only a no needs any at the other layers."""
-        layers = self.choose_layers()
-        chosen = [Condition(a, layers[a], kind, self.dose) for a in layers for kind in KINDS]
-        effects = self.measure(chosen)
-        others = [
-            each._replace(layer=layer)
-            for each in chosen
-            for layer in self.directions
-            if layer != each.layer and (every_layer or effects[each].is_ruled_out)
-        ]
-        return layers, effects | self.measure(others, with_shuffles=every_layer)
+    def outcome(self, every_layer: bool) -> Outcome:
+        """The gradient gives a verdict only at layers where real edits are shown to agree."""
+        outcome = self._measured(self.gradient, every_layer)
+        assert outcome.layer is not None
+        # A no is about every layer, and a gradient can be flat where a real edit is not.
+        decisive = self.directions if outcome.effect(PROBE).is_ruled_out else [outcome.layer]
+        confirmations = {layer: self.confirmation(layer) for layer in decisive}
+        if all(each.agrees for each in confirmations.values()):
+            return replace(outcome, confirmations=confirmations)
+        outcome = self._measured(self.edits, every_layer)
+        confirmations = {layer: self.confirmation(layer) for layer in outcome.by_layer(PROBE)}
+        return replace(outcome, confirmations=confirmations, is_from_edits=True)
 
-    def choose_layers(self) -> dict[str, int]:
-        """Where the smaller of an axis's two effects is largest, or else where the pattern's is."""
-        if len(self.directions) == 1:
-            return dict.fromkeys(self.unedited_by_axis, *self.directions)
-        pushes = {
-            (axis, layer, kind): Push(
-                axis, unedited.roles.choosing, layer, at.of(axis, kind), self.dose
-            )
-            for axis, unedited in self.unedited_by_axis.items()
-            for layer, at in self.directions.items()
-            for kind in KINDS
-        }
-        moved = self.push(pushes)
+    def confirmation(self, layer: int, times: float = 1.0) -> Confirmation:
+        """Real edits along the probe's direction, at so many times the dose, beside the gradient."""
+        roles, direction = self.unedited.roles, [self.directions[layer].of(self.axis, PROBE)]
+        concepts = roles.first_tested(CONFIRMING)
+        edits = replace(self.edits, dose=self.edits.dose * times)
+        (edited,), on_scale = edits.moved(layer, direction, concepts)
+        (predicted,) = self.gradient.shifts(layer, direction, concepts)
+        spread, kept = self.unedited.spread.value, on_scale / self.unedited.on_scale_of(concepts)
+        shifts = (edited, predicted, edited - predicted)
+        return Confirmation(*(Mean.of(each / spread, concepts, roles.units) for each in shifts), kept)
 
-        def best_for(axis: str) -> int:
-            def merit(layer: int) -> tuple[float, float]:
-                shifts = {kind: moved[axis, layer, kind].shifts.mean() for kind in KINDS}
-                least = SMALLEST * self.unedited_by_axis[axis].slope.value
-                return max(min(shifts.values()), least), shifts[PATTERN]
+    def _measured(self, meter: ByGradient | ByEdits, every_layer: bool) -> Outcome:
+        layer = self._best_layer(meter)
+        effects = {(layer, kind): self._effect(meter, layer, kind) for kind in KINDS}
+        if every_layer or effects[layer, PROBE].is_ruled_out:
+            kinds = KINDS if every_layer else [PROBE]
+            others = ((n, kind) for n in self.directions if n != layer for kind in kinds)
+            effects |= {key: self._effect(meter, *key) for key in others}
+        layers = list(self.directions)
+        return Outcome(self.axis, self.unedited, self.edits.dose, layers, layer, effects)
 
-            return max(self.directions, key=merit)
+    def _best_layer(self, meter: ByGradient | ByEdits) -> int:
+        """Where the probe's direction has its largest effect on the choosing concepts."""
 
-        return {axis: best_for(axis) for axis in self.unedited_by_axis}
+        def effect_at(layer: int) -> float:
+            direction = self.directions[layer].of(self.axis, PROBE)
+            return float(meter.shifts(layer, [direction], self.unedited.roles.choosing).mean())
 
-    def measure(
-        self, conditions: Sequence[Condition], with_shuffles: bool = True
-    ) -> dict[Condition, Effect]:
-        """The effects on the tested concepts."""
-        plans = {each: self._pushes(each, with_shuffles) for each in conditions}
-        moved = self.push({(c, n): push for c in plans for n, push in enumerate(plans[c])})
-        return {
-            c: self._effect(pushes, [moved[c, n] for n in range(len(pushes))])
-            for c, pushes in plans.items()
-        }
+        layers = list(self.directions)
+        return max(layers, key=effect_at) if layers[1:] else layers[0]
 
-    def push(self, pushes: Mapping[Key, Push]) -> dict[Key, Moved]:
-        """A shift is half the difference between the two signs, so what both do cancels."""
-        rated = self.rater.edited(
-            {
-                (key, sign): Task(axis, concepts, [Add(layer, vector, sign * dose)] * len(concepts))
-                for key, (axis, concepts, layer, vector, dose) in pushes.items()
-                for sign in (1, -1)
-            }
-        )
-        moved = {}
-        for key, push in pushes.items():
-            up, down = rated[key, 1], rated[key, -1]
-            shifts = np.nanmean(up.ratings - down.ratings, axis=0) / (2 * push.dose)
-            moved[key] = Moved(
-                shifts, float(min(np.nanmean(up.on_scale), np.nanmean(down.on_scale)))
-            )
-        return moved
+    def _effect(self, meter: ByGradient | ByEdits, layer: int, kind: Kind) -> Effect:
+        """With real edits, the refits and the shuffles are tried on fewer concepts.
 
-    def _pushes(self, condition: Condition, with_shuffles: bool) -> list[Push]:
-        """The direction's own, then each refit's, and then each shuffle's."""
-        axis, layer, kind, dose = condition
-        directions, tested = self.directions[layer], self.unedited_by_axis[axis].roles.tested
-        pushes = [Push(axis, tested, layer, directions.of(axis, kind), dose)]
-        few, shuffled = (
-            few_of(len(tested)),
-            directions.shuffled(axis, kind) if with_shuffles else (),
-        )
-        for vectors in (directions.refitted(axis, kind), shuffled):
-            for number, vector in enumerate(vectors):
-                pushes.append(Push(axis, np.roll(tested, -number * few)[:few], layer, vector, dose))
-        return pushes
-
-    def _effect(self, pushes: Sequence[Push], moved: Sequence[Moved]) -> Effect:
-        unedited, tested, fitted = (
-            self.unedited_by_axis[pushes[0].axis],
-            pushes[0].concepts,
-            moved[0],
-        )
-        shifts = np.array([each.shifts.mean() for each in moved[1:]])
-        # A refit is compared with the direction itself on the same few concepts.
-        on_few = [fitted.shifts[np.searchsorted(tested, p.concepts)].mean() for p in pushes[1:]]
+        That adds those concepts' noise to theirs, which can only widen an interval or a band.
+        """
+        directions, roles = self.directions[layer], self.unedited.roles
+        few = roles.tested if meter.is_cheap else roles.first_tested(CONFIRMING)
+        shuffled = directions.shuffled(self.axis, kind)[: None if meter.is_cheap else EDITED_SHUFFLES]
+        (shifts,) = meter.shifts(layer, [directions.of(self.axis, kind)], roles.tested)
+        refitted = meter.shifts(layer, directions.refitted(self.axis, kind), few).mean(axis=1)
         return Effect(
-            shifts=fitted.shifts,
-            shift=Mean.of(fitted.shifts, tested, unedited.roles.units),
-            slope=unedited.slope,
-            refits=(shifts - on_few)[:REFITS],
-            shuffles=shifts[REFITS:],
-            kept=fitted.on_scale / float(np.nanmean(unedited.at(tested).on_scale)),
+            shifts=shifts,
+            shift=Mean.of(shifts, roles.tested, roles.units),
+            unit=self.unedited.spread,
+            refits=refitted - shifts[np.searchsorted(roles.tested, few)].mean(),
+            shuffles=meter.shifts(layer, shuffled, few).mean(axis=1),
             layers=len(self.directions),
         )
-
-
-def few_of(tested: int) -> int:
-    """How many tested concepts, taken in turn, a shuffled or refitted direction is tried on.
-
-    That adds their noise to its own, which can only widen an interval or a band.
-    """
-    return min(tested, max(8, tested // 8))

@@ -1,4 +1,4 @@
-"""Unedited ratings: whether they follow the truth, and how steeply."""
+"""Unedited ratings: whether they follow the truth, how steeply, and how widely they vary."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from grounding.instruments.arrays import Floats, Indices
-from grounding.instruments.rating.agreement import Sampling, correlate, mean_rating
+from grounding.instruments.rating.agreement import Ratings, Sampling, correlate
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.runs.findings import Caveat
 from grounding.runs.statistics import ALPHA, Interval, mean_of
-from grounding.studies.steering.rater import Rated
 from grounding.studies.steering.roles import Roles
 
 
@@ -55,42 +54,65 @@ class Mean:
 
 @dataclass(frozen=True)
 class Unedited:
-    """One axis's unedited ratings of `roles.rated`. `truth` is in standard deviations."""
+    """One axis's unedited ratings of `roles.rated`.
+
+    Attributes:
+        truth: Every concept's value, in standard deviations.
+        by_draw: The ratings after each frame or prompt, as (draws, rated concepts).
+        on_scales: The probability that a scale's answers got, likewise. A contrast has none.
+    """
 
     truth: Floats
-    rated: Rated
+    rated: Ratings
+    by_draw: Floats
+    on_scales: Floats | None
     roles: Roles
 
-    def at(self, concepts: Indices) -> Rated:
-        """The unedited ratings of some of them."""
-        places = np.searchsorted(self.roles.rated, concepts)
-        return Rated(self.rated.ratings[:, places], self.rated.on_scale[:, places])
+    def by_draw_of(self, concepts: Indices) -> Floats:
+        """Those of some of the concepts."""
+        return self.by_draw[:, np.searchsorted(self.roles.rated, concepts)]
 
-    def spearman_of(self, ratings: Floats, concepts: Indices) -> Interval:
-        """How well any (prompts, concepts) ratings follow the truth."""
+    def on_scale_of(self, concepts: Indices) -> float:
+        """The mean probability of the scale for some of them, or 1 for a contrast."""
+        if self.on_scales is None:
+            return 1.0
+        return float(np.nanmean(self.on_scales[:, np.searchsorted(self.roles.rated, concepts)]))
+
+    def spearman_of(self, ratings: Ratings, concepts: Indices) -> Interval:
+        """How well any ratings of these concepts follow the truth."""
         sampling = Sampling(self.roles.units[concepts, None])
         return sampling.interval(correlate(self.truth[concepts], ratings))
 
     @cached_property
     def asked(self) -> Indices:
         """The concepts that have a rating."""
-        return self.roles.rated[~np.isnan(self.rated.ratings).all(axis=0)]
+        return self.roles.rated[~np.isnan(self.rated.mean)]
 
     @cached_property
     def ratings(self) -> Floats:
-        """Their ratings, as the mean over prompts."""
-        return mean_rating(self.at(self.asked).ratings)
+        """Their ratings."""
+        return self.rated.mean[~np.isnan(self.rated.mean)]
 
     @cached_property
     def spearman(self) -> Interval:
         """How well those follow the truth."""
-        return self.spearman_of(self.rated.ratings, self.roles.rated)
+        return self.spearman_of(self.rated, self.roles.rated)
 
     @cached_property
-    def on_scale(self) -> Interval:
-        """The probability that the scale's answers get."""
-        each = np.nanmean(self.at(self.asked).on_scale, axis=0)
+    def on_scale(self) -> Interval | None:
+        """The probability that the scale's answers get, if there is a scale."""
+        if self.on_scales is None:
+            return None
+        each = np.nanmean(self.on_scales[:, ~np.isnan(self.rated.mean)], axis=0)
         return mean_of(each.tolist(), self.roles.units[self.asked].tolist())
+
+    @cached_property
+    def spread(self) -> Mean:
+        """The ratings' standard deviation."""
+        squares = np.square(self.ratings - self.ratings.mean())
+        variance = Mean.of(squares, self.asked, self.roles.units)
+        deviation = float(np.sqrt(variance.value))
+        return Mean(deviation, variance.influences / (2 * deviation), variance.units)
 
     @cached_property
     def slope(self) -> Mean:
@@ -103,9 +125,8 @@ class Unedited:
     @property
     def obstacle(self) -> Caveat | None:
         """Why there is nothing to move, if that is so."""
-        if (on_scale := self.on_scale["value"] or 0.0) < LEAST_ON_SCALE:
-            return Caveat("steering.off_scale", {"on_scale": on_scale}, "bars both")
-        if min(self.spearman["low"] or 0.0, self.slope.interval["low"] or 0.0) > 0:
+        if self.on_scale and (share := self.on_scale["value"] or 0.0) < LEAST_ON_SCALE:
+            return Caveat("steering.off_scale", {"on_scale": share}, "bars both")
+        if (self.spearman["low"] or 0.0) > 0:
             return None
-        figures = {"spearman": self.spearman, "slope": self.slope.interval}
-        return Caveat("steering.not_expressed", figures, "bars both")
+        return Caveat("steering.not_expressed", {"spearman": self.spearman}, "moot")

@@ -5,14 +5,16 @@ rule: >-
   {{ margins | map("short") | unique | join(" or ") }}.
 other_checks: A verdict also rests on other checks, which can give a no. Its sentences have them.
 scores_caption: Rows are models, and each group of columns is a baseline.
-other_concepts: These models were scored on different concepts, so they cannot be ranked.
+other_concepts: >-
+  These models were scored on different concepts or by different methods, so they cannot be ranked.
 unjudged: What is {{ metric }}?
 study_title: What did the study {{ study }} find?
 work: "{{ computed | thousands }} computed, {{ cached | thousands }} from the cache."
 
 # One question about several models, on the page.
 tally: >-
-  {% for reply, words in {"yes": "Yes", "no": "No", "cannot tell": "We cannot tell"}.items()
+  {% for reply, words in {"yes": "Yes", "real but negligible": "Real but negligible", "no": "No",
+  "cannot tell": "We cannot tell", "does not apply": "It does not apply"}.items()
   if reply in models %}{{ words }} for
   {% if models[reply] | length == total %}{{ "both" if total == 2 else "all " ~ total }}
   {%- elif models[reply] | length <= 3 %}{{ models[reply] | listed }}
@@ -57,7 +59,7 @@ comparisons:
   limits: >-
     Families are compared only on the concepts that they share, if there are {{ fewest }} or more.
     Their raters, questions, noise and range on those concepts still differ. Models that were scored
-    on different concepts are not compared. Ratings are compared in their main wording.
+    on different concepts, or by different methods, are not compared.
   best: >-
     For “{{ question }}”, {{ best ~ " scores" if best else "no model is shown to score" }} highest
     {%- if is_partial %} on the {{ properties | counted("property", "properties") }} on which

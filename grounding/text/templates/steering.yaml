@@ -3,67 +3,64 @@ page:
   title: Does a language model use the direction that a probe finds?
   introduction:
     - >-
-      A language model is asked to rate a concept, while its state for the concept's name is moved
-      along a direction that was found from other concepts. The effect is the shift in the rating,
-      as a share of the difference that it shows between concepts so far apart.
+      A language model rates a concept, while its state for the concept's name is moved along the
+      direction of a probe that was fitted to other concepts. The effect is the shift in the rating,
+      in standard deviations of the ratings, for one standard deviation of the property.
     - >-
-      A property counts as used if the ratings move both along the pattern and along the probe's
-      direction, and by more than along directions that were fitted to shuffled values.
+      A property counts as used if the ratings move along that direction, and by more than along
+      directions that were fitted to shuffled values. The effect comes from the rating's gradient,
+      and real edits confirm it.
   figures:
     layers:
-      title: The effect by layer
+      title: The effect by layer, and on the other properties
       caption: >-
-        The layer was chosen on other concepts. A direction must lie above its band, which holds
-        directions fitted to shuffled values.
+        The layer was chosen on other concepts. The probe's direction must lie above the band of
+        directions fitted to shuffled values. In the square, a row's direction is added at its own
+        layer, while the column's property is rated.
     doses:
-      title: The effect by dose
-      caption: >-
-        A level line means a shift in step with the dose. A direction must lie above its band, which
-        holds directions fitted to shuffled values.
+      title: Real edits by dose
+      caption: A level line means a shift in step with the dose, as the gradient assumes.
     axes:
       title: Axes against axes
       caption: A row's pattern is added at its own layer, in the question about each column's axis.
   example: The question, in which only the last name's state is moved
 
 rule: >-
-  Brackets hold 95% intervals. A yes needs both directions' effects above {{ least }} and above their
-  shuffles. A no needs one of them below {{ least }} at every layer tried.
-directions:
-  pattern: the pattern
-  probe: the probe's direction
+  Brackets hold 95% intervals. A yes needs the probe's direction above 0 and above its shuffles. A no
+  needs it below {{ margin }} at every layer tried.
 
 used:
   headline: >-
     {% set tried = ("layers " if layers[1:] else "layer ") ~ layers | listed %}
-    {% set pattern_moves = replies.pattern == "yes" and replies.get("shuffles") == "yes" %}
     {% if finding.reply == "yes" %}Yes, the ratings move along the direction that the probe finds.
-    {% elif pattern_moves and finding.reply == "no" %}No. The answers draw on these states, but not
-    along the probe's direction at {{ tried }}.
-    {% elif pattern_moves %}We cannot tell. The answers draw on these states, but perhaps not along
-    the probe's direction.
-    {% elif finding.reply == "no" %}No,
-    {{ "the probe's direction" if finding.reason.id in ("probe", "probe_shuffles") else "the pattern" }}
-    raises this question's ratings by less than {{ finding.margin | short }} at {{ tried }}.
+    {% elif finding.reply == "no" and pattern.low is not none and pattern.low > finding.margin %}No.
+    The answers draw on these states, but not along the probe's direction at {{ tried }}.
+    {% elif finding.reply == "no" %}No, the probe's direction moves these ratings by less than
+    {{ finding.margin | short }} at {{ tried }}.
     {% endif %}
-  details:
+  figures:
     - >-
-      These figures are the pattern's, at layer {{ layer }}. The probe's direction gives
-      {{ estimates.probe | with_interval }}, {{ probe_p | p_value }}, where shuffled ones give
-      {{ probe_random | printed }}. Each p tests an effect against its shuffles, not against 0.
+      At layer {{ layer }}, the probe's direction has an effect of
+      {{ finding.score | with_interval }} on {{ finding.score.n | counted("concept") }}, where
+      shuffled directions stay within ±{{ finding.baselines[0].score.high | printed }}.
+    - >-
+      Real edits of {{ edited.n }} of them give {{ edited | with_interval }}, and the gradient
+      {{ predicted | printed }}.
+    - "{{ backwards | percent }} of the concepts move backwards."
+    - The pattern's effect is {{ pattern | with_interval }}.
     - "{% if controls %}Both directions hold {{ controls | listed }} fixed, as measured here.{% endif %}"
-  checks:
-    pattern: The pattern's effect
-    probe: The effect of the probe's direction
-    probe_shuffles: The lead of the probe's direction over shuffled ones
 
 # Caveats.
 off_scale: >-
   The scale's answers get only {{ on_scale | short(2) }} of the model's probability, so there is no
   rating to move. Try another question or scale.
 not_expressed: >-
-  Unedited, the ratings are not shown to rise with the truth, so there is nothing to move: ρ is
-  {{ spearman | with_interval }}, and the slope is {{ slope | with_interval }}. Another question, or
-  more prompts, may do better.
+  The ratings are not shown to follow the truth (ρ is {{ spearman | with_interval }}), so there is no
+  such answer for the direction to be used in.
+from_edits: Real edits did not confirm the gradient, so the effects all come from real edits.
+with_examples: >-
+  The ratings followed examples, so the model may use the direction to match those, and not to answer
+  the question.
 damage: >-
   The edit leaves only {{ kept | percent }} of the probability that the scale had, so it damages the
   answers. Try a lower dose.
@@ -77,8 +74,8 @@ open_layers: >-
   {% set open = [] %}
   {% for layer, high in highs if high is none or high >= finding.margin %}
   {{- open.append(layer) or "" }}{% endfor %}
-  For {{ say("steering.directions." ~ direction) }}, an effect of {{ finding.margin | short }} is not
-  ruled out at layer {{ open | listed("or") }}.
+  An effect of {{ finding.margin | short }} is not ruled out at layer
+  {{ open | listed("or") }}.
 correlate: The model may still be using a correlate that no control names.
 
 notes:
@@ -86,5 +83,5 @@ notes:
   roles: >-
     Of {{ all | counted("concept") }}, the directions rest on {{ training | counted("concept") }},
     the choice of layer on {{ choosing | counted("concept") }}, the effects on
-    {{ tested | counted("concept") }}, and the unedited ratings and their slope on
+    {{ tested | counted("concept") }}, and the unedited ratings on
     {{ rated | counted("concept") }}.

@@ -3,6 +3,7 @@ finding:
   headline: "{{ headline if finding.reply == reply }}"
   figures: "{{ text if finding.reply == reply }}"
 sentence: "{{ text }}"
+second_wording: This score is that of a second wording, a choice between two words.
 another_margin: >-
   An earlier version stored this verdict without all that another margin needs. Run its command again:
   the answers are cached.

@@ -4,6 +4,8 @@ headline:
   yes: Yes.
   no: No.
   cannot tell: We cannot tell.
+  real but negligible: The effect is real, but negligible.
+  does not apply: The question does not apply.
 
 figures:
   - >-
@@ -44,7 +46,7 @@ rules_out: >-
 leaves_open: >-
   {% if check.estimate.low is none %}{{ name }} has no interval.
   {% else %}{{ name }} is {{ check.estimate | with_interval }}. A yes needs the whole interval above
-  {{ (check.level + check.least_effect) | short(3) }}, and a no needs it below
+  {{ check.level | short(3) }}, and a no needs it below
   {{ (check.level + finding.margin) | short(3) }}.{% endif %}
 
 # Caveats that any study's finding can have.
