@@ -49,6 +49,11 @@ WITH_LONGER = [*WORDS[:-3], "manly", "boyish", "unladylike"]
 BATCH = 64
 
 
+def common_words(count: int) -> list[str]:
+    common = [word for word in top_n_list("en", 20_000) if word.isalpha()]
+    return random.Random(0).sample(common, count)
+
+
 def timed(score: Callable[[], Scores]) -> tuple[Scores, float]:
     start = time.process_time()
     return score(), time.process_time() - start
@@ -90,8 +95,7 @@ def main() -> None:
     parser.add_argument("--minicons", type=int, default=20)
     given = parser.parse_args()
     torch.set_num_threads(1)
-    common = [word for word in top_n_list("en", 20_000) if word.isalpha()]
-    names = random.Random(0).sample(common, given.names)
+    names = common_words(given.names)
     texts = [frame.format(name) for frame in FRAMES for name in names]
     print(f"{hardware()}, of which one is used. {len(texts):,} texts.")
 

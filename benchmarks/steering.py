@@ -22,8 +22,7 @@ from benchmarks.measuring import grounding, hardware, print_table
 from grounding import api
 from grounding.models.edits import Add, Edit
 from grounding.models.interface import Batch
-from grounding.models.local.editing.interface import vectors
-from grounding.models.local.editing.requests import find_names
+from grounding.models.local.words.spelling import spell_texts
 from grounding.runs.grouping import group_by
 
 AXIS = "Concreteness"
@@ -52,21 +51,23 @@ class Recorded(api.Causal):
         start = time.perf_counter()
         batches = list(super().score_edited(request))
         self.seconds.append(time.perf_counter() - start)
-        prefix, named = find_names(self.tokenizer, request, request.queries)
+        texts = spell_texts(self, request, request.queries, is_masked=False)
         for index, given in (pair for batch in batches for pair in batch.items()):
             query = request.queries[index]
-            tokens, name, *_ = named[query]
-            place = len(prefix) + name.start, len(prefix) + name.stop
+            tokens, _, name = texts[index]
+            assert name
+            place = name.start, name.stop
             answers = tuple(token for (token,) in self.endings(request, query).values())
             for number, edit in enumerate(request.edits.by_query[query]):
                 own = [answer.logprob for answer in given[number * len(answers) :][: len(answers)]]
-                self.asked.append(Asked(prefix + tokens, place, answers, edit, own))
+                self.asked.append(Asked(tokens, place, answers, edit, own))
         yield from batches
 
 
 def in_nnsight(peer: Any, batch: Sequence[Asked]) -> torch.Tensor:
     tokens, (start, stop), answers, edit, _ = batch[0]
-    shifts = vectors([each.edit for each in batch if isinstance(each.edit, Add)], peer.device)
+    additions = [each.edit for each in batch if isinstance(each.edit, Add)]
+    shifts = torch.stack([each.amount * torch.from_numpy(each.direction) for each in additions])
     inputs = torch.tensor([tokens] * len(batch))
     with torch.no_grad(), peer.trace(inputs, logits_to_keep=1, use_cache=False):
         peer.transformer.h[edit.layer].input[:, start:stop] += shifts[:, None]

@@ -68,3 +68,13 @@ OFF_THE_TREE = [
     ("falcon", {"alibi": True}, "batched"),
     ("mamba", {}, "batched"),
 ]
+
+# Gemma 3n keeps several streams of states. In both, the last layers may read earlier layers' keys.
+PER_LAYER = GROUPED | {"vocab_size_per_layer_input": 97, "hidden_size_per_layer_input": 8}
+SHARED_KEYS = {"num_hidden_layers": 4, "num_kv_shared_layers": 2, "sliding_window": 6}
+SHARED_KEYS |= {"layer_types": 2 * MIXED["layer_types"]}
+WITH_STREAMS_OR_SHARED_KEYS = [
+    ("gemma3n_text", PER_LAYER | {"laurel_rank": 4, "num_kv_shared_layers": 0}),
+    ("gemma3n_text", PER_LAYER | SHARED_KEYS | {"laurel_rank": 4}),
+    ("gemma4_text", PER_LAYER | SHARED_KEYS | {"global_head_dim": 16}),
+]

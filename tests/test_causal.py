@@ -145,7 +145,7 @@ def test_an_architecture_outside_the_tree_says_so(tokenizer, tmp_path, caplog):
 def test_chunks_shrink_after_running_out_of_memory(tiny, tmp_path, monkeypatch, caplog):
     model = api.Causal(name=str(tiny))
     expected = answers_of(api.evaluate(model, FEW, out=tmp_path / "a"))
-    compute, calls = TreeEngine.compute, []
+    compute, calls = TreeEngine._compute, []
 
     def scarce(engine, store, tree, wanted):
         calls.append(engine.chunk_tokens)
@@ -153,7 +153,7 @@ def test_chunks_shrink_after_running_out_of_memory(tiny, tmp_path, monkeypatch, 
             raise torch.OutOfMemoryError("CUDA out of memory")
         return compute(engine, store, tree, wanted)
 
-    monkeypatch.setattr(TreeEngine, "compute", scarce)
+    monkeypatch.setattr(TreeEngine, "_compute", scarce)
     found = answers_of(api.evaluate(model, FEW, out=tmp_path / "b"))
     # Rounding depends on a chunk's size, and can tip a draw that lies between two tokens.
     assert sum(found[query] != expected[query] for query in expected) <= len(expected) / 100

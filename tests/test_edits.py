@@ -12,13 +12,12 @@ from grounding import api
 from grounding.models.answering import answer_all
 from grounding.models.decoding import Weighted
 from grounding.models.edits import Add, Edits, Swap
-from grounding.models.local.editing.choice import EditorChoice
-from grounding.models.local.editing.interface import Named
-from grounding.models.local.editing.on_tree import TreeEditor
+from grounding.models.local.causal_runner import CausalRunner
 from grounding.models.local.engine import mixed
-from grounding.models.local.engine.choice import EngineChoice
-from tests.families import GROUPED, OFF_THE_TREE, ON_THE_TREE
+from grounding.models.local.words.spelling import Spelt, Text
+from tests.families import OFF_THE_TREE, ON_THE_TREE, WITH_STREAMS_OR_SHARED_KEYS
 from tests.support import DEVICE, plain_logprob, tiny_model
+from tests.test_words import word_pieces
 
 PREFIX, ENDINGS = tuple(range(20, 41)), [(5,), (6,), (5, 6), (9, 1, 1)]
 NAMES = ("red", "dark slate grey", "zyx")
@@ -53,34 +52,41 @@ def plain_state(model, context, layer, name):
     return output.hidden_states[layer].flatten(0, -3)[0, name].mean(dim=0).cpu().numpy()
 
 
-def editor_of(model, length=40):
-    own = copy.deepcopy(model)
-    return EditorChoice(own, EngineChoice(own)).editor_for(length, None)
+def runner_of(model, length=40):
+    runner = CausalRunner(copy.deepcopy(model), word_pieces())
+    runner.prepare(length, length)
+    return runner
 
 
-def assert_agrees(editor, model, prefix=PREFIX):
-    layers = range(len(blocks_of(model)))
-    additions = [Add(layer, random_vector(layer), -0.7) for layer in layers]
-    inputs = [
-        Named((50, 51, 52), slice(0, 1), ENDINGS, additions),
-        Named((53, 54, 55, 56, 57), slice(1, 4), ENDINGS[1:], additions[::-1]),
+def texts_after(prefix):
+    """The first starts with the same name as the second, and the third has it before its own."""
+    rests = [((50, 51, 52), 0, 1), ((50, 54, 55, 56), 0, 3), ((50, 54, 55, 56, 57), 1, 4)]
+    return [
+        Text(prefix + tokens, name=range(len(prefix) + start, len(prefix) + stop))
+        for tokens, start, stop in rests
     ]
-    found = {i: scores for chunk in editor.score(prefix, inputs) for i, scores in chunk.items()}
-    states = editor.states(prefix, inputs, layers[-1])
-    for index, (tokens, name, endings, own) in enumerate(inputs):
-        context, where = prefix + tokens, slice(len(prefix) + name.start, len(prefix) + name.stop)
+
+
+def assert_agrees(runner, model, prefix=PREFIX):
+    last = len(blocks_of(model)) - 1
+    additions = [Add(layer, random_vector(layer), -0.7) for layer in range(last + 1)]
+    texts = dict(zip("abc", texts_after(prefix), strict=True))
+    edits = {"a": additions, "b": additions[::-1], "c": [Swap(0, ("b",))]}
+    spelt = Spelt(list(texts.values()), ENDINGS, None)
+    chunks = runner.score_edited(spelt, True, edits, lambda asked: [texts[q] for q in asked])
+    found = {index: scores for chunk in chunks for index, scores in chunk.items()}
+    donor, own = (plain_state(model, texts[q].before, 0, texts[q].name) for q in "bc")
+    edits["c"] = [Add(0, donor - own)]
+    for index, (query, (context, _, name)) in enumerate(texts.items()):
         expected = [
             [
-                hooked_logprob(model, context, e, a.layer, where, a.amount * a.direction)
-                for e in endings
+                hooked_logprob(model, context, e, a.layer, name, a.amount * a.direction)
+                for e in ENDINGS
             ]
-            for a in own
+            for a in edits[query]
         ]
-        assert found[index].numpy() == pytest.approx(np.array(expected), abs=1e-3)
-        assert states[index].numpy() == pytest.approx(
-            plain_state(model, context, layers[-1], where), abs=1e-3
-        )
-    assert abs(expected[-1][0] - plain_logprob(model, context, endings[0])) > 1e-3
+        assert found[index] == pytest.approx(np.array(expected), abs=1e-3)
+    assert abs(expected[0][0] - plain_logprob(model, context, ENDINGS[0])) > 1e-3
 
 
 @pytest.mark.parametrize(
@@ -90,46 +96,36 @@ def assert_agrees(editor, model, prefix=PREFIX):
 )
 def test_edits_equal_plain_hooks_in_every_family(kind, settings, name):
     model = tiny_model(kind, **settings).to(DEVICE)
-    editor, engine = editor_of(model, 120)
-    assert engine.name == name
-    assert_agrees(editor, model)
+    runner = runner_of(model, 120)
+    assert runner.engine.name == name
+    assert_agrees(runner, model)
 
 
-def test_of_gemma_3ns_streams_the_active_one_is_edited():
-    sizes = {"vocab_size_per_layer_input": 97, "hidden_size_per_layer_input": 8, "laurel_rank": 4}
-    model = tiny_model("gemma3n_text", num_kv_shared_layers=0, **GROUPED, **sizes).to(DEVICE)
-    assert_agrees(editor_of(model)[0], model)
+@pytest.mark.parametrize(("kind", "settings"), WITH_STREAMS_OR_SHARED_KEYS)
+def test_gemma_3n_and_4_are_edited_in_the_active_stream_and_with_shared_keys(kind, settings):
+    model = tiny_model(kind, **settings).to(DEVICE)
+    assert_agrees(runner_of(model), model)
 
 
 @pytest.mark.parametrize("prefix", [(), PREFIX])
 def test_small_chunks_and_a_gpus_attention(prefix):
     model = tiny_model("llama", num_hidden_layers=4).to(DEVICE)
-    editor, engine = editor_of(model)
-    engine.chunk_tokens, engine.split_attention = 10, False
-    assert_agrees(editor, model, prefix)
+    runner = runner_of(model)
+    runner.chunk_tokens, runner.engine.split_attention = 10, False
+    assert_agrees(runner, model, prefix)
 
 
-def test_an_editor_that_fails_its_proof_gives_way_to_plain_hooks(monkeypatch, caplog):
-    monkeypatch.setattr("grounding.models.local.editing.on_tree._count_layer", lambda: None)
-    model = tiny_model("llama", num_hidden_layers=3).to(DEVICE)
-    editor, engine = editor_of(model)
-    assert engine.name == "plain"
-    assert "cannot edit this llama model" in caplog.text
-    assert_agrees(editor, model)
-
-
-def test_the_trunk_and_the_lower_layers_run_once_and_passes_do_not_grow():
-    editor, engine = editor_of(tiny_model("gpt2", num_hidden_layers=4).to(DEVICE))
-    assert isinstance(editor, TreeEditor)
-    engine.chunk_tokens, rows = 128, {1: [], 2: []}
-    for layer, seen in rows.items():
-        mlp = engine.decoder.body.h[layer].mlp
-        mlp.register_forward_pre_hook(lambda _, given, seen=seen: seen.append(given[0].shape[1]))
-    additions = [Add(2, random_vector(seed)) for seed in range(500)]
-    list(editor.score(PREFIX, [Named((50, 51), slice(0, 1), [(5,), (6,)], additions)]))
-    assert sum(rows[1]) == len(PREFIX) + 2
-    assert sum(rows[2]) == len(PREFIX) + 2 * 500
-    assert max(rows[2]) <= 64
+def test_the_trunk_runs_once_and_passes_do_not_grow():
+    runner = runner_of(tiny_model("gpt2", num_hidden_layers=4).to(DEVICE))
+    assert_agrees(runner, tiny_model("gpt2", num_hidden_layers=4).to(DEVICE))
+    runner.chunk_tokens, rows = 64, []
+    mlp = runner.engine.decoder.body.h[1].mlp
+    mlp.register_forward_pre_hook(lambda _, given: rows.append(given[0].shape[1]))
+    spelt = Spelt(texts_after(PREFIX)[:1], [(5,), (6,)], None)
+    edits = {"a": [Add(2, random_vector(seed)) for seed in range(500)]}
+    list(runner.score_edited(spelt, True, edits, list))
+    assert sum(rows) == len(PREFIX) + 3 * 500
+    assert max(rows) <= 64
 
 
 def request_with(edits_of, template="Warmth of {}:"):

@@ -15,7 +15,7 @@ from grounding import api
 from grounding.models.hub import locate
 from grounding.models.interface import StateRequest
 from grounding.models.local import arithmetic, loading, precision, untrained
-from grounding.models.local.editing.choice import EditorChoice
+from grounding.models.local.causal_runner import CausalRunner
 from grounding.models.local.engine import mixed, onednn
 from grounding.models.local.engine.choice import EngineChoice
 from grounding.models.local.engine.kernels import speed_up
@@ -343,10 +343,12 @@ def test_a_layer_that_was_quantised_in_place_keeps_its_own_arithmetic():
     assert plain_logprob(model, (1, 2, 3), (4, 5)) == pytest.approx(expected, abs=1e-3)
 
 
-def test_edits_in_mixed_stay_on_the_tree_and_equal_plain_hooks(tmp_path, bfloat16_products):
+def test_edits_in_mixed_stay_on_the_tree_and_equal_plain_hooks(
+    tokenizer, tmp_path, bfloat16_products
+):
     loaded = in_mixed(tiny_model("llama").bfloat16(), tmp_path)
     plain = AutoModelForCausalLM.from_pretrained(tmp_path, dtype=torch.float32).to(DEVICE)
-    editor, engine = EditorChoice(loaded, EngineChoice(loaded)).editor_for(40, 40)
-    assert engine.name == "tree"
+    runner = CausalRunner(loaded, tokenizer)
+    assert runner.prepare(40, 40)["engine"] == "tree"
     with mixed.unrounded():
-        test_edits.assert_agrees(editor, plain)
+        test_edits.assert_agrees(runner, plain)

@@ -8,9 +8,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from grounding.errors import require
 from grounding.runs.digests import digest
 
 Vector = NDArray[np.float32]
+Spans = Mapping[str, tuple[int, int]]  # Where the name starts and ends in each text.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +60,42 @@ class Edits:
     """
 
     by_query: Mapping[str, Sequence[Edit]]
-    names: Mapping[str, tuple[int, int]]
+    names: Spans
 
     @cached_property
     def checksum(self) -> str:
         """Stands for them in the cache's key."""
         edits = {query: list(map(_described, each)) for query, each in self.by_query.items()}
         return digest([edits, self.names])
+
+
+@dataclass(frozen=True, eq=False)
+class Gradients:
+    """Each query is given the slopes of some readouts, for an `Add` that is very small.
+
+    Attributes:
+        names: Where the name starts and ends in the text of each query.
+        layers: Where the vector is added.
+        weights: For each readout, the weight of each of the request's labels.
+        is_mean: Whether they weigh the labels' shares of their probability, as a scale's values
+            do. If not, they weigh the log-probabilities.
+    """
+
+    names: Spans
+    layers: Sequence[int]
+    weights: Sequence[Sequence[float]]
+    is_mean: bool = False
+
+    def __post_init__(self) -> None:
+        require(
+            0 < len(set(self.layers)) == len(self.layers),
+            f"A gradient needs one layer or more, each once, and not {list(self.layers)}.",
+        )
+
+    @cached_property
+    def checksum(self) -> str:
+        """Stands for them in the cache's key."""
+        return digest([dict(self.names), list(map(int, self.layers)), self.weights, self.is_mean])
 
 
 def _described(edit: Edit) -> list[object]:

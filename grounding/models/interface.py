@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grounding.models.decoding import Decoding, SamplingParams
-from grounding.models.edits import Edits
+from grounding.models.edits import Edits, Gradients, Spans
 from grounding.models.estimates import like_earlier_runs
 from grounding.runs.digests import digest
 from grounding.runs.options import Option, Record, hashed_settings
@@ -55,6 +55,7 @@ class Request:
         lead: What a chat template writes between the input and an answer, such as a space.
         thinking: How many tokens of reasoning may come before an answer.
         edits: Changes to the state of a name in each query, under which its labels are scored.
+        gradients: Asks for the slopes of its labels' scores by such changes, and for no answers.
         device: The torch device to compute on.
         memo: Where a model keeps this request's tokens, so that it tokenises each input once.
     """
@@ -74,6 +75,7 @@ class Request:
     device: str = "cpu"
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     edits: Edits | None = None
+    gradients: Gradients | None = None
 
     def labels_for(self, query: str) -> Sequence[str]:
         """The labels to score after this query."""
@@ -83,6 +85,12 @@ class Request:
     def operation(self) -> str:
         """The name of the model's method that serves it."""
         return self.decoding.operation if self.decoding else "score_texts"
+
+    @property
+    def names(self) -> Spans | None:
+        """Where the name is in each query, if its state is to be changed."""
+        changes = self.edits or self.gradients
+        return changes.names if changes else None
 
     @property
     def is_paired(self) -> bool:
@@ -121,6 +129,7 @@ class Request:
         del rest["instruction"]  # The prefix holds it.
         rest["lead"] = self.lead if scores else ""
         rest["edits"] = self.edits and self.edits.checksum
+        rest["gradients"] = self.gradients and self.gradients.checksum
         return digest(layout | _changed(self, rest))
 
 
@@ -252,11 +261,16 @@ class LanguageModel(Option):
         """Give each query the log-probability of each label as its next word, in an array.
 
         One query's values may all be off by a constant. A model without this is asked to `score`.
+        One that can `differentiate` also serves `request.edits` here, as (edits, labels).
         """
         raise NotImplementedError
 
     def score_edited(self, request: Request) -> Iterator[Batch]:
         """As `score`, once under each of a query's edits: all labels for the first, and so on."""
+        raise NotImplementedError
+
+    def differentiate(self, request: Request) -> Iterator[ArrayBatch]:
+        """Give each query the `request.gradients`, as (readouts, layers, width)."""
         raise NotImplementedError
 
     def editable_layers(self) -> int:

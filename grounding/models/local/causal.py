@@ -1,15 +1,18 @@
 """Causal language models from transformers. The work itself is in `causal_runner`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from grounding.errors import Refused, require
-from grounding.models.decoding import Weighted
+from grounding.models.decoding import NextWord, Weighted
 from grounding.models.estimates import runs_of
 from grounding.models.interface import (
+    Answer,
     ArrayBatch,
     Batch,
     Lengths,
@@ -20,6 +23,7 @@ from grounding.models.interface import (
 )
 from grounding.models.local import tokens
 from grounding.models.local.chat import CLOSE_THOUGHT, as_chat, end_of_turn
+from grounding.models.local.editing import counting
 from grounding.models.local.fitness import (
     check_answers_differ,
     check_can_edit,
@@ -31,6 +35,7 @@ from grounding.models.local.pretrained import Placement, Precision, Pretrained
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
 from grounding.models.local.words import spelling
 from grounding.runs.digests import digest
+from grounding.runs.grouping import group_by
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
 from grounding.runs.planning import Work
@@ -40,7 +45,7 @@ from grounding.text.sentences import note
 if TYPE_CHECKING:
     from grounding.models.local.causal_runner import CausalRunner
     from grounding.models.local.states.extraction import Extractor
-    from grounding.models.local.words.masked import MaskFiller
+    from grounding.models.local.word_runner import MaskFiller, WordRunner
 
 # A pruned ranking follows about this many tokens for each label that it keeps, and this many more.
 _PRUNED_PER_LABEL, _PRUNED_ANYWAY = 4, 20
@@ -56,7 +61,8 @@ class Causal(Pretrained):
     """A transformers model that writes text: a causal one, or an encoder-decoder.
 
     Of a multimodal model, the text side is used. For its states alone, the model may also be an
-    encoder or a sentence embedder. An encoder that has a masked model's head also scores words.
+    encoder or a sentence embedder. An encoder that has a masked model's head also scores words
+    and scales, and can be steered.
 
     Attributes:
         precision: The type of its weights and products. "mixed" has bfloat16 in the blocks alone.
@@ -126,9 +132,11 @@ class Causal(Pretrained):
         return as_chat(request, self.tokenizer, self.system, self.thinking_tokens)
 
     def measure(self, request: Request) -> Lengths:
+        if request.names:
+            check_can_edit(self, self.fills_masks)
         if not self._is_for_masks(request):
             check_predicts_text(self, request)
-        if request.operation == "score_words":
+        if request.operation == "score_words" or self._is_for_masks(request):
             return spelling.measure(self, self._spell(request))
         if request.operation == "score_texts":
             check_token_ids(self, texts := self._encode_texts(request))
@@ -215,25 +223,30 @@ class Causal(Pretrained):
         return self._ready(request).generate(request, *self.encode(request))
 
     def score(self, request: Request) -> Iterator[Batch]:
+        if self._is_for_masks(request):
+            return self._word_answers(request)
         endings = [self.endings(request, query) for query in request.queries]
         return self._ready(request).score(request, *self.encode(request), endings)
 
     def score_words(self, request: Request) -> Iterator[ArrayBatch]:
-        if not self.fills_masks:
-            return self._ready(request).score_words(self._spell(request))
-        filler = self._filler(request.device)
-        filler.chunk_tokens = self.chunk_tokens
-        return filler.score_words(self._spell(request))
+        return self._word_scores(request, normalised=False)
 
     def score_edited(self, request: Request) -> Iterator[Batch]:
-        assert not request.thinking
-        endings = [self.endings(request, query) for query in request.queries]
-        runner = self._runner(request.device)
-        runner.chunk_tokens = self.chunk_tokens
-        return runner.score_edited(request, endings, self.measure(request).needed, self.window)
+        def labels_of(index: int) -> Hashable:
+            query = request.queries[index]
+            return None if self.fills_masks else tuple(self.endings(request, query).items())
+
+        for alike in group_by(range(len(request.queries)), labels_of).values():
+            own = replace(request, queries=tuple(request.queries[index] for index in alike))
+            for batch in self._word_answers(own):
+                yield {alike[index]: answers for index, answers in batch.items()}
+
+    def differentiate(self, request: Request) -> Iterator[ArrayBatch]:
+        assert request.gradients
+        return self._word_runner(request).differentiate(self._spell(request), request.gradients)
 
     def editable_layers(self) -> int:
-        check_can_edit(self)
+        check_can_edit(self, self.fills_masks)
         if self._is_embedder:
             raise Refused(f"{self.name} is a sentence embedder, which has no layers to steer.")
         return int(self.architecture.get_text_config().num_hidden_layers)
@@ -287,10 +300,41 @@ class Causal(Pretrained):
         return known
 
     def _is_for_masks(self, request: Request) -> bool:
-        return request.operation == "score_words" and self.fills_masks
+        return isinstance(request.decoding, NextWord | Weighted) and self.fills_masks
 
     def _spell(self, request: Request) -> spelling.Spelt:
-        return spelling.spell(self, request, self.fills_masks)
+        if request.operation == "score_words" or self.fills_masks:
+            words = spelling.spell_words(self, request)
+        else:
+            words = list(self.endings(request, request.queries[0]).values())
+        texts = spelling.spell_texts(self, request, request.queries, self.fills_masks)
+        mask = self.tokenizer.mask_token_id if self.fills_masks else None
+        return spelling.Spelt(texts, words, mask)
+
+    def _word_scores(self, request: Request, normalised: bool) -> Iterator[ArrayBatch]:
+        runner, spelt = self._word_runner(request), self._spell(request)
+        if not request.edits:
+            return runner.score_words(spelt, normalised)
+        edits = {query: request.edits.by_query[query] for query in request.queries}
+        texts_of = partial(spelling.spell_texts, self, request, is_masked=self.fills_masks)
+        return runner.score_edited(spelt, normalised, edits, texts_of)
+
+    def _word_answers(self, request: Request) -> Iterator[Batch]:
+        """The labels' log-probabilities as answers: all for the first edit, and so on."""
+        labels = request.labels_for(request.queries[0])
+        for batch in self._word_scores(request, normalised=True):
+            yield {
+                index: [Answer(a, "", p) for a, p in zip(cycle(labels), scores.ravel().tolist())]
+                for index, scores in batch.items()
+            }
+
+    def _word_runner(self, request: Request) -> "WordRunner":
+        assert not request.thinking
+        if not self.fills_masks:
+            return self._ready(request)
+        filler = self._filler(request.device)
+        filler.chunk_tokens = self.chunk_tokens
+        return filler
 
     def _encode_texts(self, request: Request) -> list[Tokens]:
         """Each after the token that starts a document, so that its first word is predicted too."""
@@ -322,13 +366,10 @@ class Causal(Pretrained):
             texts = self._encode_texts(request)
             nodes = distinct_tokens(text[:-1] for text in texts)
             return TokenCount(nodes, 0, fmean(map(len, texts)) / 2, nodes)
-        if request.operation == "score_words":
+        if request.names:
+            return counting.count_tokens(request, self._spell(request), self.editable_layers())
+        if request.operation == "score_words" or self.fills_masks:
             return spelling.count_tokens(self._spell(request))
-        if request.edits:
-            from grounding.models.local.editing.requests import count_tokens
-
-            fed, layers = self._fed_back(request), self.editable_layers()
-            return count_tokens(self.tokenizer, request, fed, layers)
         shared, rests = self.encode(request)
         queries, length = len(rests), len(shared) + fmean(map(len, rests))
         if self.architecture.is_encoder_decoder:  # It reads both ways, so inputs share nothing.

@@ -14,21 +14,17 @@ from grounding.errors import require
 from grounding.models.decoding import SamplingParams
 from grounding.models.interface import Answer, ArrayBatch, Batch, Request
 from grounding.models.local.chat import CLOSE_THOUGHT, end_of_turn
-from grounding.models.local.editing.choice import EditorChoice
-from grounding.models.local.editing.requests import as_additions, find_names
+from grounding.models.local.editing.blocks import Blocks
 from grounding.models.local.engine import mixed
 from grounding.models.local.engine.beam import BeamSearch
 from grounding.models.local.engine.choice import EngineChoice
 from grounding.models.local.engine.encoder_decoder import EncoderDecoderEngine
 from grounding.models.local.engine.interface import NOT_FINITE, Continuation, Engine, Tokens
-from grounding.models.local.engine.kernels import speed_up
 from grounding.models.local.engine.memory import is_out_of_memory
 from grounding.models.local.engine.prefix_tree import TreeEngine
 from grounding.models.local.engine.sampling import Sampling
-from grounding.models.local.weights import describe
-from grounding.models.local.words.passes import RowPasses, TreePasses
-from grounding.models.local.words.reader import WordReader
-from grounding.models.local.words.spelling import Spelt
+from grounding.models.local.word_runner import Job, WordRunner
+from grounding.models.local.words.passes import Passes, TreePasses
 from grounding.runs.digests import digest, uniforms
 from grounding.spaces.text import normalise
 
@@ -43,7 +39,7 @@ _NO_MEMORY = (
 )
 
 
-class CausalRunner:
+class CausalRunner(WordRunner):
     """Input i is `shared + rests[i]`. Each method yields answers by i, a chunk at a time.
 
     `content` names the model's weights, so that its choice of engine can be remembered.
@@ -54,9 +50,9 @@ class CausalRunner:
     def __init__(
         self, model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, content: object = None
     ) -> None:
-        self.facts = describe(model)
-        self.prepared_length, self.chunk_tokens = 0, 4096
-        self._model = model.eval()
+        super().__init__(model)
+        self.prepared_length = 0
+        self._window: int | None = None
         self._choice = EngineChoice(model, content)
         self._tokenizer, self._tokenizer_size = tokenizer, len(tokenizer)
         self._device = model.device
@@ -65,7 +61,6 @@ class CausalRunner:
         self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._vocabulary_size = model.config.get_text_config(decoder=True).vocab_size
         self._newlines = self._find_newlines()
-        speed_up(model)
 
     def prepare(self, length: int, window: int | None) -> dict[str, Any]:
         """Choose the engine for inputs and answers of up to `length` tokens, and return facts."""
@@ -77,7 +72,7 @@ class CausalRunner:
         except RuntimeError as error:
             require(not is_out_of_memory(error), _NO_MEMORY)
             raise
-        self.prepared_length = length
+        self.prepared_length, self._window = length, window
         return self.facts | {"engine": self.engine.name}
 
     def release(self) -> None:
@@ -119,39 +114,24 @@ class CausalRunner:
             for chunk in self._within_memory(attempt, rests, endings):
                 yield {i: answers(i, scores) for i, scores in chunk.items()}
 
-    def score_words(self, spelt: Spelt) -> Iterator[ArrayBatch]:
-        """Each text's scores of the words."""
-        engine = self.engine
-        passes = TreePasses(engine) if isinstance(engine, TreeEngine) else RowPasses(self._model)
-        reader = WordReader(passes, spelt.words, spelt.mask)
-        return self._within_memory(lambda own: reader.score(own, engine.chunk_tokens), spelt.texts)
-
-    def score_edited(
-        self, request: Request, endings: Sequence[Endings], length: int, window: int | None
-    ) -> Iterator[Batch]:
-        """The same under each of a query's edits in turn. `length` is as for `prepare`."""
-        self.prepared_length = 0  # The editor's proof may release the engine, or replace it.
-        editor, self.engine = self._editors.editor_for(length, window)
-        additions = as_additions(self._tokenizer, request, editor)
-        prefix, named = find_names(self._tokenizer, request, request.queries)
-        inputs = [
-            named[query]._replace(endings=list(own.values()), additions=additions[query])
-            for query, own in zip(request.queries, endings, strict=True)
-        ]
-
-        def answers(i: int, scores: torch.Tensor) -> list[Answer]:
-            labels = request.labels_for(request.queries[i])
-            pairs = (pair for row in scores.tolist() for pair in zip(labels, row, strict=True))
-            return [Answer(label, "", _finite(score)) for label, score in pairs]
-
-        for chunk in self._within_memory(partial(editor.score, prefix), inputs):
-            yield {i: answers(i, scores) for i, scores in chunk.items()}
-
     def score_texts(self, texts: Sequence[Tokens]) -> Iterator[Batch]:
         """The log-probability of each text's tokens after its first."""
         starts, rests = [text[:1] for text in texts], [[text[1:]] for text in texts]
         for chunk in self._within_memory(partial(self.engine.score, ()), starts, rests):
             yield {i: [Answer("", "", _finite(total))] for i, (total,) in chunk.items()}
+
+    def _passes(self) -> Passes:
+        return TreePasses(self.engine) if isinstance(self.engine, TreeEngine) else self._rows
+
+    def _find_blocks(self) -> Blocks:
+        self._choice.release()
+        try:
+            return Blocks(self._model)
+        finally:
+            self.prepare(self.prepared_length, self._window)
+
+    def _run(self, job: Job, *columns: Sequence[Any]) -> Iterator[ArrayBatch]:
+        return self._within_memory(lambda *left: job(*left, self.engine.chunk_tokens), *columns)
 
     def _after_thinking(
         self, request: Request, shared: Tokens, rests: Sequence[Tokens]
@@ -248,10 +228,6 @@ class CausalRunner:
         known = [token for token in tokens if token < self._tokenizer_size]
         decoded = self._tokenizer.decode([*lead, *known], clean_up_tokenization_spaces=False)
         return str(decoded).removeprefix(text)
-
-    @cached_property
-    def _editors(self) -> EditorChoice:
-        return EditorChoice(self._model, self._choice)
 
     @cached_property
     def _lead(self) -> tuple[list[int], str]:

@@ -64,14 +64,12 @@ def _is_a_bare_encoder(model: Pretrained) -> bool:
     return is_masked or kind not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
 
 
-def check_can_edit(model: Pretrained) -> None:
-    """Refuse a checkpoint that has no stack of causal blocks, or no way to find a name's tokens."""
-    config = model.architecture
-    is_masked = any("MaskedLM" in kind for kind in config.architectures or [])
-    if config.is_encoder_decoder or is_masked or _is_a_bare_encoder(model):
+def check_can_edit(model: Pretrained, fills_masks: bool) -> None:
+    """Refuse a checkpoint whose answers come from no one stack of blocks, or that hides a name."""
+    if model.architecture.is_encoder_decoder or (not fills_masks and _is_a_bare_encoder(model)):
         raise Refused(
-            f"{model.name} reads with an encoder, and steering needs a causal language model, in "
-            "which an answer follows from the name's states."
+            f"{model.name} reads with an encoder, and steering needs a causal language model or a "
+            "masked one with its head, in which an answer follows from the name's states."
         )
     if not model.tokenizer.is_fast:
         raise Refused(f"The tokenizer of {model.name} cannot say where a name's tokens are.")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel
 
     from grounding.models.local.causal_runner import CausalRunner
-    from grounding.models.local.words.masked import MaskFiller
+    from grounding.models.local.word_runner import MaskFiller
 
 _SWITCHES = ("active_adapters", "disable_adapters", "merged_adapters", "scaling")
 
@@ -132,7 +132,7 @@ class InMemory(Causal):
         return self._answers
 
     def _load_filler(self, device: str) -> "MaskFiller":
-        from grounding.models.local.words.masked import MaskFiller
+        from grounding.models.local.word_runner import MaskFiller
 
         self._masks = MaskFiller(self._copy())
         return self._masks

@@ -12,7 +12,7 @@ from grounding.models.local.pretrained import Placement, Pretrained, load_once
 from grounding.models.local.states.embedder import Embedder
 from grounding.models.local.states.extraction import Extractor
 from grounding.models.local.untrained import untrained
-from grounding.models.local.words.masked import MaskFiller
+from grounding.models.local.word_runner import MaskFiller
 from grounding.runs.digests import digest
 
 # Fewer parameters than this stay loaded beside their untrained copy, for a sweep's next job.

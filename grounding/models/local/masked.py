@@ -124,6 +124,15 @@ class Masked(Pretrained):
     def score_words(self, request: Request) -> Iterator[ArrayBatch]:
         return self._encoder.score_words(request)
 
+    def differentiate(self, request: Request) -> Iterator[ArrayBatch]:
+        return self._encoder.differentiate(request)
+
+    def editable_layers(self) -> int:
+        return self._encoder.editable_layers()
+
+    def state_shape(self) -> tuple[int, int]:
+        return self._encoder.state_shape()
+
     def generate(self, request: Request) -> Iterator[Batch]:
         from grounding.models.local.masked_runner import fill_masks, fine_tuned
 

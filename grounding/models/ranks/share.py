@@ -57,6 +57,8 @@ def work(
 def _serve(model: LanguageModel, request: Request | StateRequest) -> Iterable[Mapping[int, Any]]:
     if isinstance(request, StateRequest):
         return model.represent(request)
+    if request.gradients:
+        return model.differentiate(request)
     if request.operation == "score_words":
         return model.score_words(request)
     return model.answer(request)

@@ -1,1 +1,1 @@
-"""Scoring answers while a name's state is edited: on the prefix tree, or with plain hooks."""
+"""Changes to the state of a name: real ones by a hook on a block, and their gradients."""

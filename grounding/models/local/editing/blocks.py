@@ -1,6 +1,6 @@
 """A model's blocks, at whose inputs states are read and edited."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from grounding.errors import Refused
-from grounding.models.local.engine.decoder import replacing_forward, text_body
+from grounding.errors import Refused, require
+from grounding.models.local.engine.decoder import text_body
 from grounding.models.local.engine.proof import random_tokens
+from grounding.models.local.words.passes import NO_NAME
 
 _TRIAL_TOKENS = 3
 
@@ -22,26 +23,31 @@ class Blocks:
     The numbers are found by trial, since some models report their first block's output as layer 0.
     """
 
-    @torch.inference_mode()
+    @torch.no_grad()
     def __init__(self, model: PreTrainedModel) -> None:
-        body = text_body(model)
+        self._model, body = model, text_body(model)
         stacks = (part for part in body.modules() if isinstance(part, nn.ModuleList))
         depth = body.config.num_hidden_layers
         self._blocks = list(next((stack for stack in stacks if len(stack) == depth), []))
-        self._outputs: list[Any] = []
         # Gemma 3n keeps several streams of states, of which its blocks compute on one.
         self._stream: int | None = getattr(body.config, "altup_active_idx", None)
         tokens = torch.tensor([random_tokens(model, _TRIAL_TOKENS)], device=model.device)
-        with ExitStack() as hooks, self.reading(range(len(self))) as inputs:
-            for block in self._blocks:
-                hooks.enter_context(block.register_forward_hook(self._keep_output))
+        inputs: dict[int, Tensor] = {}
+
+        def keep(layer: int, hidden: Tensor) -> Tensor:
+            inputs[layer] = hidden.clone()  # A block may change it in place.
+            return hidden
+
+        with ExitStack() as hooks:
+            for layer in range(len(self)):
+                hooks.enter_context(self.editing(layer, partial(keep, layer)))
             states = body(tokens, output_hidden_states=True, use_cache=False).hidden_states
         for start in (0, 1):
             pairs = [
                 (inputs.get(k), self._in_stream(states[k - start])) for k in range(start, depth)
             ]
             if pairs and all(_is_same(*pair) for pair in pairs):
-                self._blocks, self._outputs = self._blocks[start:], self._outputs[start:]
+                self._blocks, self.width = self._blocks[start:], inputs[start].shape[-1]
                 return
         raise Refused(
             f"The hidden states of this {model.config.model_type} model are not single vectors "
@@ -73,38 +79,41 @@ class Blocks:
             yield
 
     @contextmanager
-    def reading(self, layers: Iterable[int]) -> Iterator[dict[int, Tensor]]:
-        """A dict that passes fill with those blocks' inputs, one token after another."""
-        inputs: dict[int, Tensor] = {}
+    def adding(self, vectors: Mapping[int, Tensor], owners: Tensor) -> Iterator[None]:
+        """For one pass, add to each name's tokens its own row of each layer's (texts, width).
 
-        def keep(layer: int, hidden: Tensor) -> Tensor:
-            inputs[layer] = torch.cat([inputs.get(layer, hidden[:, :0]), hidden], dim=1)
-            return hidden
+        `owners` has the index of the text whose name each token is a part of, or `NO_NAME`.
+        """
+        is_name = (owners != NO_NAME)[..., None]
+
+        def add(own: Tensor, hidden: Tensor) -> Tensor:
+            require(
+                own.shape[1] == self.width,
+                f"An edit has {own.shape[1]} numbers, and this model's states have {self.width}.",
+            )
+            return (hidden + (own[owners] * is_name).to(hidden.device)).to(hidden.dtype)
 
         with ExitStack() as hooks:
-            for layer in layers:
-                hooks.enter_context(self.editing(layer, partial(keep, layer)))
-            yield inputs
+            for layer, own in vectors.items():
+                hooks.enter_context(self.editing(layer, partial(add, own)))
+            yield
 
     @contextmanager
-    def skipping(self, layers: Iterable[int], notify: Callable[[], None]) -> Iterator[None]:
-        """Have those blocks hand their input on, and call `notify` as each does."""
-
-        def hand_on(usual: Any, hidden_states: Tensor, *_: Any, **__: Any) -> Any:
-            notify()
-            return hidden_states if torch.is_tensor(usual) else (hidden_states, *usual[1:])
-
-        with ExitStack() as stubs:
-            for layer in layers:
-                stub = partial(hand_on, self._outputs[layer])
-                stubs.enter_context(replacing_forward(self._blocks[layer], stub))
-            yield
+    def differentiating(self) -> Iterator[None]:
+        """Have autograd follow no weight, so that it records nothing below the first edit."""
+        # They are put back, since the weights of a model in memory are its owner's too.
+        learning = [weight for weight in self._model.parameters() if weight.requires_grad]
+        try:
+            for weight in learning:
+                weight.requires_grad_(False)
+            with torch.inference_mode(False), torch.enable_grad():
+                yield
+        finally:
+            for weight in learning:
+                weight.requires_grad_(True)
 
     def _in_stream(self, state: Tensor) -> Tensor:
         return state[self._stream] if self._stream is not None and state.dim() == 4 else state
-
-    def _keep_output(self, _: nn.Module, __: object, output: Any) -> None:
-        self._outputs.append(output)
 
 
 def _is_same(given: Tensor | None, state: Tensor) -> bool:

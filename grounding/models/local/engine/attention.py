@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import causal_mask_function
 
+from grounding.models.local.engine.backward import needs_gradient
 from grounding.models.local.engine.nodes import Nodes, Reach
 from grounding.models.local.engine.trunk import Size
 
@@ -83,9 +84,14 @@ def tree_attention(
     layer, tree.layers_done = tree.layers_done, tree.layers_done + 1
     if width < key.shape[-1]:  # Latent attention has narrower values, which fused kernels refuse.
         value = F.pad(value, (0, key.shape[-1] - width))
-    stored = tree.rows.store.write(layer, tree.slots, key, value)
+    stored = tree.rows.store.write(layer, tree.slots, key.detach(), value.detach())
     scores = _Scores(scaling or query.shape[-1] ** -0.5, softcap, s_aux)
     attend = partial(_attend_in_two_parts, layer=layer) if tree.split else _attend_densely
+    if needs_gradient(query, key, value):
+        trunk = tree.rows.store.trunk
+        assert tree.slots.start == trunk, "Earlier branches would pass on no gradient."
+        stored = torch.cat([stored[:, :, :trunk], torch.cat([key, value])], dim=2)
+        attend = _attend_with_gradient
     if layer != tree.last_layer or tree.wanted is None:
         output = attend(query, stored, tree.rows, attention_mask, scores).transpose(1, 2)
         return output[..., :width].contiguous(), None
@@ -108,6 +114,25 @@ def _attend_densely(
     if (groups := query.shape[1] // used.shape[1]) > 1:
         used = used.repeat_interleave(groups, dim=1)
     return F.scaled_dot_product_attention(query, used[:1], used[1:], mask, scale=scores.scale)
+
+
+def _attend_with_gradient(
+    query: Tensor, stored: Tensor, rows: Nodes, reach: Reach, scores: _Scores
+) -> Tensor:
+    """Spelt out, since the fused kernel's log-sum-exp has no gradient."""
+    key, value = stored.unbind()
+    heads, count = query.shape[1:3]
+    # Query heads that share a key head become more rows of the same product.
+    logits = (query.reshape(len(key), -1, key.shape[-1]) * scores.scale) @ key.mT
+    logits = logits.float().view(heads, count, -1)
+    if scores.softcap:
+        logits = (logits / scores.softcap).tanh() * scores.softcap
+    logits = logits + rows.dense_mask(reach, query)
+    weights = logits.softmax(dim=-1).to(value.dtype).view(len(key), -1, key.shape[1])
+    output = (weights @ value).view(query.shape)
+    if scores.sinks is None:
+        return output
+    return _with_sinks(output, logits.logsumexp(dim=-1), scores)
 
 
 def _attend_in_two_parts(

@@ -2,15 +2,17 @@
 
 import copy
 import itertools
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from grounding.models.local.engine import onednn
+from grounding.models.local.engine.backward import needs_gradient, with_backward
 from grounding.models.local.engine.memory import return_freed_memory
 from grounding.models.local.engine.mixed import MixedLinear
 
@@ -29,13 +31,18 @@ class PackedLinear(nn.Module):
         self._is_transposed = isinstance(layer, Conv1D)
 
     @cached_property
+    @torch.inference_mode(False)  # A backward pass may need it later.
     def weight(self) -> Tensor:
         """For the few models that read a layer's weight themselves."""
         dense: Tensor = self.packed.to_dense()
         return dense.T if self._is_transposed else dense
 
     def forward(self, hidden: Tensor) -> Tensor:
-        return onednn.linear(hidden, self.packed, self.bias, self.fused_gelu)
+        if not needs_gradient(hidden):
+            return onednn.linear(hidden, self.packed, self.bias, self.fused_gelu)
+        product = partial(onednn.linear, packed=self.packed, bias=self.bias)
+        output = with_backward(hidden, product, partial(onednn.transposed, packed=self.packed))
+        return F.gelu(output, approximate="tanh") if self.fused_gelu else output
 
 
 class NarrowEmbedding(nn.Module):
@@ -45,8 +52,11 @@ class NarrowEmbedding(nn.Module):
         super().__init__()
         self.table = table
         self.num_embeddings, self.embedding_dim = table.shape
+        # transformers takes a model's type and device from a parameter, and OLMo has no other.
+        self.as_float32 = nn.Parameter(table.new_empty(0, dtype=torch.float32))
 
     @cached_property
+    @torch.inference_mode(False)
     def weight(self) -> Tensor:
         """For the few models that read it themselves."""
         return self.table.float()

@@ -7,6 +7,7 @@ with no bfloat16 of its own widens each matrix as it needs it, which still halve
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 import torch
@@ -17,6 +18,7 @@ from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from grounding.models.local.engine import onednn
+from grounding.models.local.engine.backward import needs_gradient, with_backward
 from grounding.models.local.engine.memory import return_freed_memory
 
 # Weights that a CPU widens at once. They stay in its cache, and the allocator reuses their memory.
@@ -67,14 +69,26 @@ class MixedLinear(nn.Module):
         return wide.T if self._is_transposed else wide
 
     def forward(self, hidden: Tensor) -> Tensor:
-        if self._is_native and not _is_unrounded.get():
-            bias = None if self.bias is None else self.bias.bfloat16()
-            if self._is_packed:
-                return onednn.linear(hidden.bfloat16(), self.matrix, bias, self.fused_gelu).float()
-            output = F.linear(hidden.bfloat16(), self.matrix, bias).float()
+        is_narrow = self._is_native and not _is_unrounded.get()
+        product = self._in_bfloat16 if is_narrow else self._in_float32
+        if needs_gradient(hidden):
+            # Autograd itself would keep each widened matrix, and skip each packed one.
+            output = with_backward(hidden, product, partial(self._transposed, is_narrow))
+        elif is_narrow and self._is_packed:
+            return self._in_bfloat16(hidden, self.fused_gelu)
         else:
-            output = self._in_float32(hidden)
+            output = product(hidden)
         return F.gelu(output, approximate="tanh") if self.fused_gelu else output
+
+    def _in_bfloat16(self, hidden: Tensor, gelu: bool = False) -> Tensor:
+        bias = None if self.bias is None else self.bias.bfloat16()
+        if self._is_packed:
+            return onednn.linear(hidden.bfloat16(), self.matrix, bias, gelu).float()
+        return F.linear(hidden.bfloat16(), self.matrix, bias).float()
+
+    def _transposed(self, is_narrow: bool, gradient: Tensor) -> Tensor:
+        matrix = self.matrix.to_dense()
+        return (gradient.bfloat16() @ matrix).float() if is_narrow else gradient @ matrix.float()
 
     def _in_float32(self, hidden: Tensor) -> Tensor:
         matrix = self.matrix.to_dense()

@@ -6,6 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from grounding.models.local.engine.backward import needs_gradient
+
 # The layout is chosen for products of about this many rows.
 ROWS = 512
 
@@ -18,9 +20,16 @@ def pack(weight: Tensor) -> Tensor:
 
 def linear(rows: Tensor, packed: Tensor, bias: Tensor | None = None, gelu: bool = False) -> Tensor:
     """As `F.linear`, and then GPT-2's activation if that is asked for."""
+    if needs_gradient(rows):  # Autograd would only warn, and leave this path out.
+        raise RuntimeError("oneDNN's product has no backward pass of its own")
     activation, variant = ("gelu", "tanh") if gelu else ("none", "")
     output: Tensor = torch.ops.mkldnn._linear_pointwise(rows, packed, bias, activation, [], variant)
     return output
+
+
+def transposed(rows: Tensor, packed: Tensor) -> Tensor:
+    """The product with the matrix's transpose. It is unpacked each time, to hold no second copy."""
+    return linear(rows.contiguous(), packed.to_dense().T)
 
 
 @cache

@@ -107,7 +107,7 @@ class TreeEngine(Engine):
         for tree in grow_trees(ordered, capacity, reserve):
             ends = torch.tensor([route[-1] for route in tree.routes.values()])
             wanted, row_of_end = ends.unique(return_inverse=True)
-            hidden, rows = self.compute(store, tree, wanted)
+            hidden, rows = self._compute(store, tree, wanted)
             tips = rows.select(ends.to(self.device), _END_BLOCK)
             yield list(tree.routes), _TreeFrontier(self, hidden[row_of_end.to(hidden.device)], tips)
 
@@ -122,7 +122,7 @@ class TreeEngine(Engine):
         ]
         owners, nodes, tokens = torch.tensor(steps).T
         wanted, rows = nodes.unique(return_inverse=True)
-        hidden, _ = self.compute(store, tree, wanted)
+        hidden, _ = self._compute(store, tree, wanted)
         totals = torch.zeros(len(targets), dtype=torch.float64)
         for slab, log_probabilities in self.predict(hidden):
             here = (rows >= slab.start) & (rows < slab.stop)
@@ -139,14 +139,11 @@ class TreeEngine(Engine):
             self.forward(tokens, Nodes(store, positions, None, 0), wanted=positions[:0])
         return store
 
-    def compute(
+    def _compute(
         self, store: KeyValueStore, tree: TokenTree[Key], wanted: Tensor
     ) -> tuple[Tensor, Nodes]:
         """Run a chunk's nodes, and return the hidden states of the sorted `wanted` ones."""
-        store.drop_branches()
-        tokens = torch.tensor(tree.tokens, device=self.device)
-        positions = torch.tensor(tree.depths, device=self.device) + store.trunk
-        paths = torch.from_numpy(tree.paths()).to(self.device) + store.trunk
+        tokens, positions, paths = self._graft(store, tree)
         rows = Nodes(store, positions, paths, TREE_BLOCK)
         hidden = []
         for part in self._slices(len(tree), ROWS_ON_CPU):
@@ -154,6 +151,19 @@ class TreeEngine(Engine):
             in_pass = Nodes(store, positions[part], paths[part], TREE_BLOCK)
             hidden.append(self.forward(tokens[part], in_pass, here.to(self.device)))
         return torch.cat(hidden), rows
+
+    def compute_at_once(self, store: KeyValueStore, tree: TokenTree[Key], wanted: Tensor) -> Tensor:
+        """The same in a single pass, as a gradient needs: none flows through the store."""
+        tokens, positions, paths = self._graft(store, tree)
+        rows = Nodes(store, positions, paths, TREE_BLOCK)
+        return self.forward(tokens, rows, wanted.to(self.device))
+
+    def _graft(self, store: KeyValueStore, tree: TokenTree[Key]) -> tuple[Tensor, Tensor, Tensor]:
+        """Make room for a tree after the trunk, and return its tokens, positions and paths."""
+        store.drop_branches()
+        tokens = torch.tensor(tree.tokens, device=self.device)
+        positions = torch.tensor(tree.depths, device=self.device) + store.trunk
+        return tokens, positions, torch.from_numpy(tree.paths()).to(self.device) + store.trunk
 
     def forward(self, tokens: Tensor, rows: Nodes, wanted: Tensor | None = None) -> Tensor:
         """Add nodes to the store, and return the hidden states of the wanted ones."""

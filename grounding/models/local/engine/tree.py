@@ -41,6 +41,10 @@ class TokenTree(Generic[Key]):
         self.routes[key] = self._last_route = route
         self._last_sequence = sequence
 
+    def share_only(self, length: int) -> None:
+        """Let the next sequence share no more than this many nodes with the last."""
+        self._last_sequence = self._last_sequence[:length]
+
     def paths(self) -> NDArray[np.int64]:
         """A row per node: itself and its ancestors, padded by repeating its root."""
         nodes = np.arange(len(self))

@@ -20,7 +20,7 @@ class Head:
 
     def __init__(self, decoder: Decoder, tokens: Tokens) -> None:
         self._decoder, self._tokens = decoder, list(tokens)
-        self._few_rows = _with_rows(decoder.output_layer, self._tokens)
+        self._few_rows: Callable[[Tensor], Tensor] | None = None
         self._is_tried = False
 
     def log_probabilities(self, hidden: Tensor) -> Tensor:
@@ -32,6 +32,7 @@ class Head:
         """The same but for a constant in each row, from the tokens' rows of the layer alone."""
         if not self._is_tried:
             self._is_tried = True
+            self._few_rows = _with_rows(self._decoder.output_layer, self._tokens)
             if not self._few_rows_agree(hidden[:1]):
                 self._few_rows = None
         return self._from_few_rows(hidden) if self._few_rows else self.log_probabilities(hidden)

@@ -25,8 +25,8 @@ class Places:
         all: The distinct places. Words share them wherever they can.
         fillings: The distinct fillings, in order.
         tokens: The distinct tokens of the words.
-        first_serves_all: Whether every word takes exactly one token from the first place. That
-            place's normaliser is then the same for all words, and no difference needs it.
+        serving_all: How many of the first places give every word exactly one of its tokens. Their
+            normalisers are the same for all words, so no difference needs them.
     """
 
     def __init__(self, words: Sequence[Tokens], mask: int | None) -> None:
@@ -34,7 +34,7 @@ class Places:
         self.all = list(dict.fromkeys(place for route in routes for place in route))
         self.fillings = sorted({place.filling for place in self.all})
         self.tokens = tuple(sorted({token for word in words for token in word}))
-        self.first_serves_all = all(route[0] == self.all[0] for route in routes)
+        self.serving_all = sum(len(set(step)) == 1 for step in zip(*routes, strict=False))
         row_of = {place: row for row, place in enumerate(self.all)}
         column_of = {token: column for column, token in enumerate(self.tokens)}
         steps = [

@@ -1,6 +1,7 @@
 """From texts and words as tokens to the words' scores."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor
@@ -11,35 +12,51 @@ from grounding.models.local.engine.interface import NOT_FINITE
 from grounding.models.local.engine.prefix_tree import ROWS_ON_CPU
 from grounding.models.local.tokens import Tokens
 from grounding.models.local.words.head import Head
-from grounding.models.local.words.passes import Passes
+from grounding.models.local.words.passes import Hooks, Passes
 from grounding.models.local.words.places import Places
 from grounding.models.local.words.spelling import Text
 
 
 class WordReader:
-    """Scores one list of words after any texts. `mask` is a masked model's token for a gap."""
+    """Gives one list of words their log-probabilities after any texts.
 
-    def __init__(self, passes: Passes, words: Sequence[Tokens], mask: int | None) -> None:
-        self._passes, self._places = passes, Places(words, mask)
-        self._head = Head(passes.decoder, self._places.tokens)
+    Unless they are to be `normalised`, a text's may all be off by one constant. `mask` is a masked
+    model's token for a gap.
+    """
 
-    @torch.inference_mode()
-    def score(self, texts: Sequence[Text], chunk_tokens: int) -> Iterator[ArrayBatch]:
-        """Each text's log-probabilities of the words, but for one constant."""
-        if self._passes.decoder.device.type == "cpu":
-            chunk_tokens = min(chunk_tokens, ROWS_ON_CPU)
-        for indices, hidden in self._passes.run(texts, self._places, chunk_tokens):
-            scores = self._scores(hidden)
-            require(scores.isfinite().all(), NOT_FINITE)
+    def __init__(
+        self, passes: Passes, words: Sequence[Tokens], mask: int | None, normalised: bool = False
+    ) -> None:
+        self.passes, self.places = passes, Places(words, mask)
+        self._head = Head(passes.decoder, self.places.tokens)
+        self._unnormalised = 0 if normalised else self.places.serving_all
+
+    @torch.no_grad()
+    def score(self, texts: Sequence[Text], tokens: int) -> Iterator[ArrayBatch]:
+        """Each text's scores, from about so many tokens at a time."""
+        self.passes.begin(texts)
+        for indices in self.chunks(texts, tokens):
+            scores = self.scores([texts[index] for index in indices])
             yield dict(zip(indices, scores.numpy(), strict=True))
 
-    def _scores(self, hidden: Tensor) -> Tensor:
-        """From (texts, places, width) to (texts, words)."""
-        parts = []
-        if self._places.first_serves_all:
-            parts.append(self._head.logits(hidden[:, 0])[:, None])
-            hidden = hidden[:, 1:]
-        if hidden.shape[1]:
-            predicted = self._head.log_probabilities(hidden.flatten(0, 1))
-            parts.append(predicted.view(*hidden.shape[:2], -1))
-        return self._places.totals(torch.cat(parts, dim=1))
+    def chunks(self, texts: Sequence[Text], tokens: int) -> Iterator[list[int]]:
+        """The indices of the texts that `scores` takes together."""
+        if self.passes.decoder.device.type == "cpu":
+            tokens = min(tokens, ROWS_ON_CPU)
+        return self.passes.chunks(texts, self.places, tokens)
+
+    def scores(self, texts: Sequence[Text], hooks: Hooks = nullcontext) -> Tensor:
+        """One chunk's, as (texts, words) on the CPU."""
+        hidden, cut = self.passes.states(texts, self.places, hooks), self._unnormalised
+        parts = (
+            (hidden[:, :cut], self._head.logits),
+            (hidden[:, cut:], self._head.log_probabilities),
+        )
+        predicted = [
+            predict(states.flatten(0, 1)).view(*states.shape[:2], -1)
+            for states, predict in parts
+            if states.shape[1]
+        ]
+        scores = self.places.totals(torch.cat(predicted, dim=1))
+        require(scores.isfinite().all(), NOT_FINITE)
+        return scores

@@ -5,12 +5,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from grounding.errors import require
+from grounding.models.decoding import Weighted
 from grounding.models.interface import Lengths, Request
 from grounding.models.local.fitness import check_token_ids, check_words_differ
 from grounding.models.local.pretrained import Pretrained
 from grounding.models.local.tokens import (
     TokenCount,
+    Tokenizer,
     Tokens,
+    common_length,
     distinct_tokens,
     encode_endings,
     start_tokens,
@@ -23,10 +26,19 @@ _CONTEXT = "1"
 
 
 class Text(NamedTuple):
-    """The tokens on each side of the gap that a word fills. A causal model has none after it."""
+    """The tokens on each side of the gap that a word fills. A causal model has none after it.
+
+    `name` has the places of a name's tokens in `before`, if its state may be changed.
+    """
 
     before: Tokens
     after: Tokens = ()
+    name: range | None = None
+
+    @property
+    def shareable(self) -> int:
+        """How many of its first tokens have states that other texts may use too."""
+        return self.name.start if self.name else len(self.before)
 
 
 class Spelt(NamedTuple):
@@ -37,22 +49,42 @@ class Spelt(NamedTuple):
     mask: int | None
 
 
-def spell(model: Pretrained, request: Request, is_masked: bool) -> Spelt:
+def spell_words(model: Pretrained, request: Request) -> list[Tokens]:
     """Refuses words that the model could not tell apart."""
-    tokenizer = model.tokenizer
-    spaced = [lead_of(word) + word for word in request.labels]
-    words = encode_endings(tokenizer, _CONTEXT, spaced)
+    spaced = [_lead(request, word) + word for word in request.labels]
+    words = encode_endings(model.tokenizer, _CONTEXT, spaced)
     check_words_differ(model, dict(zip(request.labels, words, strict=True)))
-    if not is_masked:
-        start = start_tokens(tokenizer)
-        encoded = tokenise(tokenizer, request.queries, False, request.memo)
-        require(start or all(encoded), f"The tokenizer of {model.name} keeps nothing of a text.")
-        return Spelt([Text(start + tokens) for tokens in encoded], words, None)
-    require(tokenizer.mask_token, f"The tokenizer of {model.name} has no mask token.")
-    gap = max(map(lead_of, request.labels)) + tokenizer.mask_token + full_stop(request.labels)
-    encoded = tokenise(tokenizer, [query + gap for query in request.queries], True, request.memo)
-    mask = tokenizer.mask_token_id
-    return Spelt([_around_last(mask, tokens) for tokens in encoded], words, mask)
+    return words
+
+
+def spell_texts(
+    model: Pretrained, request: Request, queries: Sequence[str], is_masked: bool
+) -> list[Text]:
+    """Each query's whole input, with the place of its name if the request gives one."""
+    tokenizer, closing = model.tokenizer, request.suffix
+    if is_masked:
+        require(tokenizer.mask_token, f"The tokenizer of {model.name} has no mask token.")
+        lead = max(_lead(request, word) for word in request.labels)
+        closing += lead + tokenizer.mask_token + full_stop(request.labels)
+    # A masked model gets all of its special tokens, and a chat template writes its own.
+    start = () if is_masked or request.form == "chat" else start_tokens(tokenizer)
+    wholes = [request.prefix + query + closing for query in queries]
+    texts = [Text(start + each) for each in tokenise(tokenizer, wholes, is_masked, request.memo)]
+    require(all(t.before for t in texts), f"The tokenizer of {model.name} keeps nothing of a text.")
+    if request.names:
+        for index, (query, whole) in enumerate(zip(queries, wholes, strict=True)):
+            first, last = (len(request.prefix) + end for end in request.names[query])
+            inside = _tokens_between(tokenizer, whole, first, last, is_masked)
+            name = range(len(start) + inside[0], len(start) + inside[-1] + 1)
+            texts[index] = texts[index]._replace(name=name)
+    return [_cut_at_last(tokenizer.mask_token_id, text) for text in texts] if is_masked else texts
+
+
+def shared_start(texts: Sequence[Text]) -> Tokens:
+    """The tokens that all the texts start with, short of any name and of any last token."""
+    starts = [text.before for text in texts]
+    limit = min(min(text.shareable, len(text.before) - 1) for text in texts)
+    return starts[0][: min(limit, common_length(min(starts), max(starts)))]
 
 
 def measure(model: Pretrained, spelt: Spelt) -> Lengths:
@@ -71,13 +103,30 @@ def count_tokens(spelt: Spelt) -> TokenCount:
     length = fmean(len(text.before) + len(text.after) for text in spelt.texts)
     if spelt.mask is None:
         stems = texts * distinct_tokens(word[:-1] for word in spelt.words)
-        read = distinct_tokens(text.before for text in spelt.texts) + stems
-        return TokenCount(read, 0, length, stems)
+        shared = distinct_tokens(text.before[: text.shareable] for text in spelt.texts)
+        own = sum(len(text.before) - text.shareable for text in spelt.texts)
+        return TokenCount(shared + own + stems, 0, length, stems)
     sizes = set(map(len, spelt.words))
-    predicting = 0 if sizes == {1} else texts * sum(sizes)
+    predicting = 0 if len(sizes) == 1 else texts * sum(sizes)
     return TokenCount(texts * sum(length + size for size in sizes), 0, length, predicting)
 
 
-def _around_last(mask: int, tokens: Tokens) -> Text:
+def _lead(request: Request, word: str) -> str:
+    return request.decoding.lead if isinstance(request.decoding, Weighted) else lead_of(word)
+
+
+def _tokens_between(
+    tokenizer: Tokenizer, text: str, first: int, last: int, special: bool
+) -> list[int]:
+    """The places of the tokens that hold any of the characters from `first` up to `last`."""
+    encoded = tokenizer(text, add_special_tokens=special, return_offsets_mapping=True)
+    offsets = enumerate(encoded["offset_mapping"])
+    inside = [place for place, (begin, end) in offsets if begin < last and end > first]
+    require(inside, f"The tokenizer keeps nothing of the name {text[first:last]!r}.")
+    return inside
+
+
+def _cut_at_last(mask: int, text: Text) -> Text:
+    tokens = text.before
     place = len(tokens) - 1 - tokens[::-1].index(mask)
-    return Text(tokens[:place], tokens[place + 1 :])
+    return text._replace(before=tokens[:place], after=tokens[place + 1 :])
