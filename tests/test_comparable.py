@@ -4,10 +4,10 @@ import csv
 import math
 
 import pytest
+from grounding.studies.mapping.report.conclusions import conclusion
 
 from grounding import api
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import between_models, paper_verdicts
 from grounding.studies.mapping.report.scores import every_score, score_table

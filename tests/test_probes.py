@@ -16,7 +16,6 @@ from grounding import api
 from grounding.instruments import probe as probing
 from grounding.instruments.arrays import Target
 from grounding.instruments.baselines import spelling
-from grounding.instruments.baselines import spelling
 from grounding.instruments.controls import Controls, expected_from
 from grounding.instruments.ridge import PENALTIES
 from grounding.instruments.sample import Sample
@@ -162,7 +161,9 @@ def test_a_control_on_another_scale_than_the_states_leaves_nothing(probe, tmp_pa
     run = probe(write_vectors(tmp_path, names, holding(control, 0.5, rng)), table, controls="c")
     assert (run.facts["verdict"]["reply"], run.facts["controls"]) == ("no", ["c"])
     concepts, controls = Sample.of(table), Controls.read(table, "c")
-    expected = expected_from([spelling(concepts.names), *controls.sources(concepts)], concepts, concepts.target)
+    expected = expected_from(
+        [spelling(concepts.names), *controls.sources(concepts)], concepts, concepts.target
+    )
     held = np.log(controls.values["c"][concepts.indices])
     assert np.corrcoef(expected.T, held.T)[0, 1] > 0.99
 

@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from grounding.studies.ratings.answers import Answered
 from scipy.stats import pearsonr, rankdata, spearmanr
 
 from benchmarks import ratings_simulation as simulation
@@ -20,7 +21,6 @@ from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.runs.study import Runtime
 from grounding.runs.verdicts import verdict
-from grounding.studies.ratings.answers import Answered
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
 from grounding.studies.ratings.outcome import Outcome

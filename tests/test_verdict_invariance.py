@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytest
+from grounding.studies.mapping.report.conclusions import conclusion
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
@@ -17,7 +18,6 @@ from grounding.runs.execution import execute
 from grounding.runs.settings import distinct
 from grounding.studies.mapping.report import doubts
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.findings import findings
 
 ASKED = (v.FOLLOWS, v.BEYOND_COPYING, v.BEYOND_WORDS)

@@ -8,11 +8,11 @@ import zlib
 
 import numpy as np
 import pytest
+from grounding.studies.mapping.report.conclusions import conclusion
 from scipy.spatial.distance import cdist
 
 from grounding import api
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import paper_verdicts
 from tests.own.options import Constant

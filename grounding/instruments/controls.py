@@ -12,7 +12,6 @@ from scipy.special import ndtri
 
 from grounding.errors import GroundingError, require
 from grounding.instruments.arrays import Features, Floats, Target
-from grounding.instruments.baselines import spelling
 from grounding.instruments.folds import Partition
 from grounding.instruments.probe import ridge_for
 from grounding.instruments.sample import Sample
@@ -116,10 +115,7 @@ def expected_from(sources: Sequence[Features], concepts: Sample, target: Target)
     everything = Partition.without_test(len(concepts.names))
     units, axes = concepts.twins(), np.arange(target.points.shape[1])
     targets = [target] if target.is_isotropic else [Target(target.points[:, [a]]) for a in axes]
-    by_source = [
-        ridge_for(features, everything).fit_each(targets, units)
-        for features in sources
-    ]
+    by_source = [ridge_for(features, everything).fit_each(targets, units) for features in sources]
     by_target = zip(zip(*by_source, strict=True), targets, strict=True)
     return np.hstack([stack(fits, each).left_out for fits, each in by_target])
 

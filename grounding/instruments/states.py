@@ -15,7 +15,7 @@ from grounding.runs.study import Runtime
 from grounding.text.sentences import note
 
 # What a model gives for the baselines, besides its own states.
-RUNG_SOURCES: tuple[Source, ...] = ("untrained", "embeddings")
+BASELINE_SOURCES: tuple[Source, ...] = ("untrained", "embeddings")
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def read_rows(
     runtime: Runtime,
     pooling: Pooling = "mean",
     seed: int = 0,
-    without: Collection[Source] = RUNG_SOURCES,
+    without: Collection[Source] = BASELINE_SOURCES,
 ) -> RowStates:
     """The rows' states, through the cache. By default they are the model's alone."""
     states = represent(model, rows.request(pooling, seed), runtime, without=without)

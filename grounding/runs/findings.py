@@ -101,7 +101,9 @@ class Caveat:
 
     def hidden_from(self, check: Check) -> float:
         """The largest effect that it could hide from the check."""
-        if self.kind not in ("bars no", "bars both", "moot") or check.id not in (self.checks or [check.id]):
+        if self.kind not in ("bars no", "bars both", "moot") or check.id not in (
+            self.checks or [check.id]
+        ):
             return -math.inf
         return math.inf if self.hides is None else self.hides
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grounding.runs.facts import Verdict
-from grounding.runs.findings import CANNOT_TELL, NO, Caveat, Check, Finding
+from grounding.runs.findings import CANNOT_TELL, Caveat, Check, Finding
 from grounding.text.sentences import entry, say
 
 

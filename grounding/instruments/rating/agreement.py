@@ -204,7 +204,7 @@ class Sampling:
         return math.atanh(value), [_Error(each.variance * to_z, each.freedom) for each in errors]
 
     def _errors(self, correlation: Correlation, least: float) -> list[_Error]:
-        """That from the rows, whose variance is at least `least`, and that from each kind of facet."""
+        """The rows' error, with a variance of at least `least`, and each kind of facet's."""
         is_rated = correlation.is_rated
         units = self.units[is_rated]
         (of_rows,), freedom = _variances(correlation.influence[None, is_rated], units)

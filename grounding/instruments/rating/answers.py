@@ -81,7 +81,11 @@ def requests_of(
 
 
 def ask_all(
-    model: LanguageModel, asked: Sequence[Asked], runtime: Runtime, seed: int, samples: int = SAMPLES
+    model: LanguageModel,
+    asked: Sequence[Asked],
+    runtime: Runtime,
+    seed: int,
+    samples: int = SAMPLES,
 ) -> list[Rated]:
     """What the model gives to each, through the cache."""
     contrasts, questionnaires = _by_way(asked)

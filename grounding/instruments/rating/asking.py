@@ -12,12 +12,12 @@ from grounding.instruments.arrays import Floats
 from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.prompts import Prompt
 from grounding.instruments.rating.questions import Question
-from grounding.instruments.rating.stimuli import Stimuli
-from grounding.runs.options import Record
 from grounding.instruments.rating.scales import Scale
+from grounding.instruments.rating.stimuli import Stimuli
 from grounding.models.answering import answer_all, prepare
 from grounding.models.decoding import Decoding, Nucleus, Weighted
 from grounding.models.interface import Answer, LanguageModel, Request
+from grounding.runs.options import Record
 from grounding.runs.study import Runtime
 
 SAMPLES = 5

@@ -77,7 +77,7 @@ class WordScores:
     def by_draw(self) -> Floats:
         """Each frame's ratings, as (frames, rows)."""
         weights = np.array(list(self.asked.contrast.weights.values()))
-        return self.scores @ weights
+        return np.asarray(self.scores @ weights)
 
     @cached_property
     def ends(self) -> tuple[Floats, Floats]:
@@ -118,7 +118,7 @@ def ask_contrasts(
 
 
 def _passes(asked: Sequence[FramedRows]) -> Iterator[tuple[list[FramedRows], list[str], list[str]]]:
-    """Those that ask about the same rows in the same frames, with their texts and all their words."""
+    """Those that share their rows and frames, with their texts and all of their words."""
     alike = group_by(asked, lambda a: (a.contrast.frames, id(a.stimuli), tuple(a.rows)))
     for sharing in alike.values():
         words = dict.fromkeys(word for each in sharing for word in each.contrast.words)

@@ -24,7 +24,8 @@ class Design:
     """How ratings are asked for.
 
     By default a property is a contrast of words, wherever it has words and the model can compare
-    them. Any of `question`, `instruction`, `scale`, `examples` and `shuffle_labels` asks on a scale.
+    them. Setting `question`, `instruction`, `scale`, `examples` or `shuffle_labels` asks for an
+    answer on a scale.
 
     Attributes:
         low_words: The words for the property's low end. With None, a built-in one has its own.
@@ -73,7 +74,9 @@ class Design:
     ) -> dict[str, Question | Contrast]:
         """How each axis is asked about. Names without values have the axis ""."""
         axes, given = self._given(stimuli)
-        if stimuli.are_pairs and (self.frames or any(isinstance(g, Contrast) for g in given.values())):
+        if stimuli.are_pairs and (
+            self.frames or any(isinstance(g, Contrast) for g in given.values())
+        ):
             raise Refused("A contrast of words is about one name, and domain=matrix rates pairs.")
         asking: dict[str, Question | Contrast] = {}
         for axis in axes:

@@ -37,7 +37,7 @@ from grounding.models.local.words import spelling
 from grounding.runs.digests import digest
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import hashed_as
-from grounding.runs.options import added
+from grounding.runs.options import Record, added
 from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
 from grounding.text.sentences import note

@@ -10,6 +10,7 @@ from grounding.models.local.causal import Causal
 from grounding.models.local.tokens import Tokenizer, closes_texts
 from grounding.runs.digests import digest
 from grounding.runs.ids import hashed_as
+from grounding.runs.options import Record
 
 if TYPE_CHECKING:
     from transformers import PreTrainedConfig, PreTrainedModel

@@ -9,7 +9,17 @@ from grounding.report.findings.named import NamedFinding
 from grounding.report.scorecard.grid import NOT_RUN, Property, Scorecard
 from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, TOO_LITTLE_DATA
 from grounding.report.tables.printed import Cell, PrintedTable, Section
-from grounding.runs.findings import CANNOT_TELL, DOES_NOT_APPLY, NEGLIGIBLE, ENCODED, EXPRESSED, NO, USED, YES, Finding
+from grounding.runs.findings import (
+    CANNOT_TELL,
+    DOES_NOT_APPLY,
+    ENCODED,
+    EXPRESSED,
+    NEGLIGIBLE,
+    NO,
+    USED,
+    YES,
+    Finding,
+)
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.text.lists import counted
@@ -98,7 +108,9 @@ def legend(card: Scorecard) -> str:
     cells = itertools.product(card.rows, card.columns(card.rows))
     gaps = {card.gap(row, *column) for row, column in cells if not card.cell(row, *column)}
     given = {YES, NO, CANNOT_TELL, *gaps, *(finding.reply for finding in card.findings)}
-    return "; ".join(f"{mark} {meaning}" for meaning, mark in MARKS.items() if meaning in given) + "."
+    return (
+        "; ".join(f"{mark} {meaning}" for meaning, mark in MARKS.items() if meaning in given) + "."
+    )
 
 
 def measures(card: Scorecard) -> list[str]:

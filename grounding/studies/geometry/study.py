@@ -12,7 +12,7 @@ from grounding.instruments.controls import Controls
 from grounding.instruments.fitted import FittedProbe, keep_probe
 from grounding.instruments.probe import CrossValidation, cross_validate
 from grounding.instruments.sample import FEWEST_CONCEPTS, Sample
-from grounding.instruments.states import RUNG_SOURCES, RowStates, read_rows, rows_of
+from grounding.instruments.states import BASELINE_SOURCES, RowStates, read_rows, rows_of
 from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import rehearse
 from grounding.runs.digests import digest
@@ -161,7 +161,7 @@ class Geometry(Method, Study):
         """A probe of all the concepts, or of those in `train_on`, without the baselines."""
         planned, _, _ = self._plan()
         _require_probe(planned.design, "fit_probe")
-        return self._keep(*self._read(planned.design.rows, runtime, RUNG_SOURCES), runtime)
+        return self._keep(*self._read(planned.design.rows, runtime, BASELINE_SOURCES), runtime)
 
     @property
     def _model(self) -> LanguageModel:

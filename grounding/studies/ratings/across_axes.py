@@ -68,7 +68,9 @@ class AcrossAxes:
 
     def tables(self) -> list[Measures]:
         """The matrix, and the paired test of each two axes with the better one first."""
-        matrix = Measures("Each question against each property", "question", note=say("ratings.notes.matrix"))
+        matrix = Measures(
+            "Each question against each property", "question", note=say("ratings.notes.matrix")
+        )
         for asked, row in self.matrix.items():
             for axis, rho in row.items():
                 matrix.add(asked, axis, rho)

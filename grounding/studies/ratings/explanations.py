@@ -34,7 +34,9 @@ class Explanations:
     @property
     def vectors(self) -> dict[str, Floats]:
         """The controls that are no single numbers."""
-        return {name: values for name, values in self.controls.values.items() if values.shape[1] > 1}
+        return {
+            name: values for name, values in self.controls.values.items() if values.shape[1] > 1
+        }
 
     @cached_property
     def truth_by_spelling(self) -> dict[str, Floats]:

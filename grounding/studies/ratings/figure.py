@@ -9,12 +9,11 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from grounding.instruments.rating.asking import Questionnaire
-from grounding.studies.ratings.across_axes import AcrossAxes
-from grounding.runs.plots import heat_map
 from grounding.runs.grouping import group_by
 from grounding.runs.labels import fix_layout, name_points
 from grounding.runs.options import Record
-from grounding.runs.plots import COLOURS, WIDTH, styled
+from grounding.runs.plots import COLOURS, WIDTH, heat_map, styled
+from grounding.studies.ratings.across_axes import AcrossAxes
 from grounding.studies.ratings.outcome import Outcome
 from grounding.text.numbers import with_interval
 

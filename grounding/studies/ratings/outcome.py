@@ -8,8 +8,8 @@ from grounding.instruments.rating.agreement import Sampling
 from grounding.instruments.rating.answers import Answered, records_of, with_gaps
 from grounding.runs.findings import Finding
 from grounding.runs.measures import Measures
-from grounding.runs.statistics import Interval
 from grounding.runs.options import Record
+from grounding.runs.statistics import Interval
 from grounding.studies.ratings.across_axes import AcrossAxes
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.findings import Findings
@@ -76,7 +76,10 @@ class Outcome:
         findings = Findings(self._sampling, labels, noun, bool(self.explanations.vectors))
         of_axes = [
             findings.on_axis(
-                axis if across else "", scores, self.rated[axis].asked, self._survey.line_for_ends(axis)
+                axis if across else "",
+                scores,
+                self.rated[axis].asked,
+                self._survey.line_for_ends(axis),
             ).with_caveats(across.caveat_on(axis) if across else None)
             for axis, scores in self._scores.items()
         ]
@@ -88,7 +91,9 @@ class Outcome:
         stimuli, items = self._stimuli, []
         for axis, rated in self.rated.items():
             draws = "by_prompt" if isinstance(rated, Answered) else "by_frame"
-            for row, record, by_draw in zip(self._rows, records_of(rated), rated.by_draw.T, strict=True):
+            for row, record, by_draw in zip(
+                self._rows, records_of(rated), rated.by_draw.T, strict=True
+            ):
                 item = {"id": stimuli.ids[row], "name": stimuli.label(row)}
                 item |= dict(zip(stimuli.slots, stimuli.names[row], strict=True))
                 known = {"axis": axis, "truth": float(stimuli.truth[axis][row])}

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from statistics import linear_regression
 
-from grounding.runs.options import Record
 from grounding.instruments.rating.answers import Rated, records_of
+from grounding.runs.options import Record
 from grounding.studies.ratings.outcome import Outcome
 
 _DECIMALS = 4

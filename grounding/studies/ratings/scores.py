@@ -1,7 +1,7 @@
 """From ratings to their correlations with people's values, and to the run's metrics."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np

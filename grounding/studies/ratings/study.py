@@ -8,8 +8,8 @@ import numpy as np
 from grounding.errors import Refused, TooLittleData, require
 from grounding.instruments.controls import Controls
 from grounding.instruments.rating.agreement import FEWEST_ROWS
-from grounding.instruments.rating.asking import SAMPLES, Questionnaire
 from grounding.instruments.rating.answers import Answered, Rated, requests_of
+from grounding.instruments.rating.asking import SAMPLES, Questionnaire
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.instruments.rating.stimuli import Stimuli

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +12,6 @@ from grounding.errors import TooLittleData
 from grounding.instruments.rating.agreement import FEWEST_ROWS
 from grounding.instruments.rating.answers import Answered, Asked, Rated, ask_all, asked_about
 from grounding.instruments.rating.asking import Questionnaire
-from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.properties import built_in
 from grounding.instruments.rating.stimuli import Stimuli

@@ -37,7 +37,9 @@ def in_full(outcome: Outcome, trials: Trials) -> Outcome:
     return replace(outcome, by_dose=by_dose, details=_swaps(trials, outcome.layer))
 
 
-def crossings(trials: Mapping[str, Trials], outcomes: Mapping[str, Outcome]) -> dict[Crossing, float]:
+def crossings(
+    trials: Mapping[str, Trials], outcomes: Mapping[str, Outcome]
+) -> dict[Crossing, float]:
     """Each direction's effect at its own layer, on each axis whose gradient was confirmed."""
     found = {}
     for edited, of_edited in trials.items():

@@ -58,7 +58,9 @@ class Directions:
         fits = ridge.fit_each(map(Target, own.values()), training.units)
         self._penalties = {axis: fit.penalty for axis, fit in zip(own, fits, strict=True)}
         self._values, self._regression = own, _Regression(states, controls)
-        self._fitted = {axis: self._regression.fit(own[axis], self._penalties[axis]) for axis in own}
+        self._fitted = {
+            axis: self._regression.fit(own[axis], self._penalties[axis]) for axis in own
+        }
 
     def of(self, axis: str, kind: Kind) -> Vector:
         """The direction, at the length of the pattern."""

@@ -1,4 +1,4 @@
-"""A direction's effect: the shift in ratings, in their standard deviations, for one of the property.
+"""A direction's effect: the ratings' shift in standard deviations, for one of the property.
 
 Its error has three sources: the tested concepts, that unit, and the direction itself. The layer was
 chosen with the same direction, so its error and its test are corrected for the layers tried.
@@ -19,7 +19,7 @@ from grounding.studies.steering.unedited import Mean
 MARGIN = 0.1
 LEAST_KEPT = 0.5
 
-# Real edits confirm the gradient if they are shown to differ from it by less than the larger of these.
+# Real edits confirm the gradient if they differ from it by less than the larger of these.
 _CLOSE, _CLOSE_SHARE = MARGIN / 2, 0.2
 
 

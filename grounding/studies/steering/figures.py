@@ -19,17 +19,19 @@ from grounding.runs.plots import (
 )
 from grounding.runs.statistics import Interval
 from grounding.studies.steering.details import Crossing
-from grounding.studies.steering.directions import PATTERN, PROBE
+from grounding.studies.steering.directions import PATTERN, PROBE, Kind
 from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
 
-_LINES = {PROBE: "probe's direction", PATTERN: "pattern"}
+_LINES: dict[Kind, str] = {PROBE: "probe's direction", PATTERN: "pattern"}
 _EFFECT = "Effect (SDs of the ratings)"
 _MOST_COLUMNS = 3
 
 
 @styled
-def by_layer(outcomes: Sequence[Outcome], crossings: Mapping[Crossing, float], title: str) -> Figure:
+def by_layer(
+    outcomes: Sequence[Outcome], crossings: Mapping[Crossing, float], title: str
+) -> Figure:
     """A panel for each axis, and under those the effects of each axis's direction on the others."""
     names = [outcome.axis for outcome in outcomes]
     below = min(0.9 + 0.36 * len(names), 6) if crossings else 0
@@ -69,7 +71,8 @@ def _grid(count: int, title: str, below: float = 0) -> tuple[Figure, list[Axes],
     figure.suptitle(title)
     if not below:
         return figure, [figure.add_subplot(rows, columns, n + 1) for n in range(count)], None
-    upper, lower = figure.subfigures(2, 1, height_ratios=[2.1 * rows, below])
+    grid = figure.add_gridspec(2, 1, height_ratios=[2.1 * rows, below])
+    upper, lower = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     return figure, [upper.add_subplot(rows, columns, n + 1) for n in range(count)], lower.subplots()
 
 

@@ -75,7 +75,9 @@ class Outcome:
             "share_backwards": mean_of(is_backwards, roles.units[roles.tested].tolist()),
         }
         if unedited.on_scale:
-            metrics["on_scale_kept"] = single(self.confirmation.kept, self.confirmation.edited.units)
+            metrics["on_scale_kept"] = single(
+                self.confirmation.kept, self.confirmation.edited.units
+            )
         return {**metrics, **plain, **self.details}
 
     def influences(self, names: Sequence[str]) -> dict[str, float]:

@@ -16,8 +16,8 @@ from grounding.instruments.rating.answers import Asked, asked_about
 from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.forms import Query
-from grounding.instruments.rating.wording import on_wording
 from grounding.instruments.rating.stimuli import Stimuli
+from grounding.instruments.rating.wording import on_wording
 from grounding.instruments.sample import Sample
 from grounding.instruments.states import rows_of
 from grounding.runs.digests import digest
@@ -163,7 +163,9 @@ class Plan:
         return [
             record
             for axis, each in self.asked.items()
-            for record in replace(each, rows=self.concepts.at(self.roles_for(axis).tested).indices).records()
+            for record in replace(
+                each, rows=self.concepts.at(self.roles_for(axis).tested).indices
+            ).records()
         ]
 
     def _is_steered(self, axis: str, draw: int, concept: int) -> bool:

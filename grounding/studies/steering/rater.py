@@ -75,10 +75,8 @@ class Rater:
             rows = [row_of[query.text] for _, _, query in cells]
             for column, each in enumerate(alike):
                 found[each.axis] = _mean_by_place([c[1] for c in cells], given[rows, column])
-        for axis, each in asked.items():
-            if isinstance(each, Questionnaire):
-                found[axis] = self._of_a_scale(each, layers)
-        return found
+        scales = (each for each in asked.values() if isinstance(each, Questionnaire))
+        return found | {each.axis: self._of_a_scale(each, layers) for each in scales}
 
     def edited(self, axis: str, concepts: Indices, edits: Sequence[Add | Exchange]) -> Edited:
         """An axis's ratings of some concepts, each under its own edit."""

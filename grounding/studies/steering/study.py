@@ -13,7 +13,7 @@ from grounding.instruments.carriers import CARRIERS, check_carriers
 from grounding.instruments.controls import Controls
 from grounding.instruments.rating.answers import Answered, Rated, requests_of
 from grounding.instruments.rating.design import Design
-from grounding.instruments.states import RUNG_SOURCES, RowStates, read_rows
+from grounding.instruments.states import BASELINE_SOURCES, RowStates, read_rows
 from grounding.models.answering import editable_layers, preview
 from grounding.models.edits import Add
 from grounding.models.interface import LanguageModel
@@ -31,7 +31,13 @@ from grounding.studies.steering.plan import FRAMES_EACH, Plan
 from grounding.studies.steering.rater import Rater
 from grounding.studies.steering.results import result_of
 from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
-from grounding.studies.steering.trials import CONFIRMING, EDITED_SHUFFLES, ByEdits, ByGradient, Trials
+from grounding.studies.steering.trials import (
+    CONFIRMING,
+    EDITED_SHUFFLES,
+    ByEdits,
+    ByGradient,
+    Trials,
+)
 from grounding.studies.steering.unedited import Unedited
 
 _MOST_SHUFFLES = 100_000
@@ -96,7 +102,10 @@ class Steering(Design, Study):
         require(0 < self.dose < math.inf, "dose must be above 0. Both signs are always tried.")
         require(self.layers != (), "layers must name a layer or more, as in layers=[2,6].")
         require(self.tested >= FEWEST_TESTED, f"tested must be {FEWEST_TESTED} or more.")
-        require(EDITED_SHUFFLES <= self.shuffles <= _MOST_SHUFFLES, f"shuffles must be {EDITED_SHUFFLES} to {_MOST_SHUFFLES:,}.")
+        require(
+            EDITED_SHUFFLES <= self.shuffles <= _MOST_SHUFFLES,
+            f"shuffles must be {EDITED_SHUFFLES} to {_MOST_SHUFFLES:,}.",
+        )
         if self.limit is not None and self.limit < FEWEST_CONCEPTS:
             raise TooLittleData(
                 f"limit is {self.limit}, and steering needs {FEWEST_CONCEPTS} concepts or more."
@@ -117,7 +126,9 @@ class Steering(Design, Study):
         plan, layers = self._plan(), self._layers(runtime)
         rater = Rater(self._model, plan, runtime)
         rater.unedited()
-        _, width = rehearse(self._model, plan.rows.request("mean", self.seed), runtime, BASELINE_SOURCES)
+        _, width = rehearse(
+            self._model, plan.rows.request("mean", self.seed), runtime, BASELINE_SOURCES
+        )
         rater.gradients(list(plan.asked), layers)
         stand_in = Add(layers[(len(layers) - 1) // 2], np.zeros(width, np.float32))
         for axis in plan.asked:
@@ -139,7 +150,10 @@ class Steering(Design, Study):
         if movable := [axis for axis in outcomes if not outcomes[axis].unedited.obstacle]:
             read = read_rows(self._model, plan.rows, runtime, seed=self.seed)
             plan, notes = plan.as_read(read.places, read.readings), [*notes, *read.notes]
-            rater, directions = Rater(self._model, plan, runtime), self._directions(plan, read, layers)
+            rater, directions = (
+                Rater(self._model, plan, runtime),
+                self._directions(plan, read, layers),
+            )
             trials = self._trials(rater, {axis: rated[axis] for axis in movable}, directions)
             for axis, each in trials.items():
                 outcome = each.outcome(every_layer=not self.verdict_only)

@@ -88,21 +88,25 @@ class Trials:
         return replace(outcome, confirmations=confirmations, is_from_edits=True)
 
     def confirmation(self, layer: int, times: float = 1.0) -> Confirmation:
-        """Real edits along the probe's direction, at so many times the dose, beside the gradient."""
+        """Real edits along the probe's direction, at so many times the dose."""
         roles, direction = self.unedited.roles, [self.directions[layer].of(self.axis, PROBE)]
         concepts = roles.first_tested(CONFIRMING)
         edits = replace(self.edits, dose=self.edits.dose * times)
         (edited,), on_scale = edits.moved(layer, direction, concepts)
         (predicted,) = self.gradient.shifts(layer, direction, concepts)
         spread, kept = self.unedited.spread.value, on_scale / self.unedited.on_scale_of(concepts)
-        shifts = (edited, predicted, edited - predicted)
-        return Confirmation(*(Mean.of(each / spread, concepts, roles.units) for each in shifts), kept)
+
+        def effect_of(shifts: Floats) -> Mean:
+            return Mean.of(shifts / spread, concepts, roles.units)
+
+        gap = effect_of(edited - predicted)
+        return Confirmation(effect_of(edited), effect_of(predicted), gap, kept)
 
     def _measured(self, meter: ByGradient | ByEdits, every_layer: bool) -> Outcome:
         layer = self._best_layer(meter)
         effects = {(layer, kind): self._effect(meter, layer, kind) for kind in KINDS}
         if every_layer or effects[layer, PROBE].is_ruled_out:
-            kinds = KINDS if every_layer else [PROBE]
+            kinds: Sequence[Kind] = KINDS if every_layer else [PROBE]
             others = ((n, kind) for n in self.directions if n != layer for kind in kinds)
             effects |= {key: self._effect(meter, *key) for key in others}
         layers = list(self.directions)
@@ -125,7 +129,9 @@ class Trials:
         """
         directions, roles = self.directions[layer], self.unedited.roles
         few = roles.tested if meter.is_cheap else roles.first_tested(CONFIRMING)
-        shuffled = directions.shuffled(self.axis, kind)[: None if meter.is_cheap else EDITED_SHUFFLES]
+        shuffled = directions.shuffled(self.axis, kind)[
+            : None if meter.is_cheap else EDITED_SHUFFLES
+        ]
         (shifts,) = meter.shifts(layer, [directions.of(self.axis, kind)], roles.tested)
         refitted = meter.shifts(layer, directions.refitted(self.axis, kind), few).mean(axis=1)
         return Effect(

@@ -95,8 +95,8 @@ class Unedited:
 
     @cached_property
     def spearman(self) -> Interval:
-        """How well those follow the truth."""
-        return self.spearman_of(self.rated, self.roles.rated)
+        """How well those follow the truth. It is these frames and words that are steered."""
+        return self.spearman_of(Ratings(self.rated.mean), self.roles.rated)
 
     @cached_property
     def on_scale(self) -> Interval | None:
