@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Final, Literal
 
 import numpy as np
@@ -17,8 +16,6 @@ Kind = Literal["pattern", "probe"]
 PATTERN: Final = "pattern"
 PROBE: Final = "probe"
 KINDS: tuple[Kind, ...] = (PATTERN, PROBE)
-# Each direction is refitted this many times, without one group of the training concepts.
-REFITS = 10
 
 _ROUNDING = 1e-5  # As a share of a column's spread.
 
@@ -39,10 +36,9 @@ class Training:
     units: Indices
     orders: Indices
 
-    @property
-    def groups(self) -> Indices:
-        """The refit that leaves each concept out."""
-        return self.units % REFITS
+    def groups(self, most: int) -> Indices:
+        """For a jackknife, the number of each concept's group, of which there are up to `most`."""
+        return np.unique(self.units, return_inverse=True)[1] % most
 
 
 class Directions:
@@ -50,59 +46,61 @@ class Directions:
 
     def __init__(self, states: Floats, training: Training) -> None:
         self._states, self._training, controls = states, training, training.controls
-        own = {
-            axis: residuals(values[:, None], controls) for axis, values in training.truth.items()
-        }
+        self._values = {a: residuals(own[:, None], controls) for a, own in training.truth.items()}
+        self._centred, everyone = residuals(states, controls), Partition.without_test(len(states))
         # On the states as they are: once controls are taken out, the others give each one away.
-        ridge = Ridge(states, Partition.without_test(len(states)))
-        fits = ridge.fit_each(map(Target, own.values()), training.units)
-        self._penalties = {axis: fit.penalty for axis, fit in zip(own, fits, strict=True)}
-        self._values, self._regression = own, _Regression(states, controls)
+        plain = Ridge(states, everyone)
+        fits = plain.fit_each(map(Target, self._values.values()), training.units)
+        self._fits = dict(zip(self._values, fits, strict=True))
+        self._ridge = Ridge(self._centred, everyone) if controls.size else plain
         self._fitted = {
-            axis: self._regression.fit(own[axis], self._penalties[axis]) for axis in own
+            (axis, kind): self._fit(axis, kind, values)[0]
+            for axis, values in self._values.items()
+            for kind in KINDS
         }
 
     def of(self, axis: str, kind: Kind) -> Vector:
         """The direction, at the length of the pattern."""
-        return _as_long(self._fitted[axis][kind], self._fitted[axis][PATTERN])[0]
+        return _as_long(self._fitted[axis, kind][None], self._fitted[axis, PATTERN])[0]
 
     def shuffled(self, axis: str, kind: Kind) -> Sequence[Vector]:
         """Directions of its kind and length, fitted to shuffled values."""
         shuffles = self._values[axis][self._training.orders.T, 0]
-        fitted = self._regression.fit(shuffles, self._penalties[axis])
-        return _as_long(fitted[kind], self._fitted[axis][PATTERN])
+        return _as_long(self._fit(axis, kind, shuffles), self._fitted[axis, PATTERN])
 
-    def refitted(self, axis: str, kind: Kind) -> Sequence[Vector]:
-        """The direction without each group of training concepts, for a jackknife."""
-        return [_as_long(each[axis][kind], each[axis][PATTERN])[0] for each in self._refits]
+    def refitted(self, axis: str, kind: Kind, groups: int) -> Sequence[Vector]:
+        """The direction without each group of training concepts, for a jackknife.
+
+        Leaving a unit out of a ridge fit is the same as giving it the value that the others predict
+        for it. So no refit needs a decomposition of its own.
+        """
+        numbers, values = self._training.groups(groups), self._values[axis]
+        is_left_out = numbers[:, None] == np.arange(numbers.max() + 1)
+        patterns = _pattern(self._centred, np.where(is_left_out, 0.0, values))
+        if kind == PATTERN:
+            return _as_long(patterns, patterns)
+        imputed = np.where(is_left_out, self._fits[axis].left_out, values)
+        return _as_long(self._fit(axis, PROBE, imputed), patterns)
 
     def holding_others(self, axis: str) -> Vector:
         """The pattern with the other axes held fixed too. It is 0 if they determine this one."""
         truth = self._training.truth
         fixed = np.column_stack([self._training.controls, *(truth[a] for a in truth if a != axis)])
-        vector: Vector = _pattern(self._states, truth[axis][:, None], fixed)[0].astype(np.float32)
+        own = residuals(truth[axis][:, None], fixed)
+        vector: Vector = _pattern(self._states, own)[0].astype(np.float32)
         return vector
 
-    @cached_property
-    def _refits(self) -> list[dict[str, dict[Kind, Floats]]]:
-        states, training, refits = self._states, self._training, []
-        for group in range(REFITS):
-            kept = training.groups != group
-            regression = _Regression(states[kept], training.controls[kept])
-            refits.append(
-                {
-                    axis: regression.fit(values[kept, None], self._penalties[axis])
-                    for axis, values in training.truth.items()
-                }
-            )
-        return refits
+    def _fit(self, axis: str, kind: Kind, values: Floats) -> Floats:
+        """(columns, width) vectors for (concepts, columns) values, at the axis's penalty."""
+        if kind == PATTERN:
+            return _pattern(self._centred, residuals(values, self._training.controls))
+        return self._ridge.weights(self._centred, values, self._fits[axis].penalty).T
 
 
-def _pattern(states: Floats, values: Floats, controls: Floats) -> Floats:
-    """For each column of values, how states differ for one unit of it at the same controls."""
-    own = residuals(values, controls)
-    squares = np.square(own).sum(axis=0)
-    slopes: Floats = own.T @ states / np.where(squares > 0, squares, np.inf)[:, None]
+def _pattern(states: Floats, values: Floats) -> Floats:
+    """For each column of centred values, how the states differ for one unit of it."""
+    squares = np.square(values).sum(axis=0)
+    slopes: Floats = values.T @ states / np.where(squares > 0, squares, np.inf)[:, None]
     return slopes
 
 
@@ -116,18 +114,11 @@ def residuals(columns: Floats, controls: Floats) -> Floats:
     return left
 
 
-class _Regression:
-    def __init__(self, states: Floats, controls: Floats) -> None:
-        self._states, self._controls = residuals(states, controls), controls
-        self._ridge = Ridge(self._states, Partition.without_test(len(states)))
-
-    def fit(self, values: Floats, penalty: float) -> dict[Kind, Floats]:
-        """Each kind's (columns, width) vectors, for (concepts, columns) values."""
-        weights = self._ridge.weights(self._states, values, penalty)
-        return {PATTERN: _pattern(self._states, values, self._controls), PROBE: weights.T}
-
-
 def _as_long(vectors: Floats, like: Floats) -> list[Vector]:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    scaled = vectors * np.linalg.norm(like) / np.where(lengths > 0, lengths, np.inf)
+    scaled = (
+        vectors
+        * np.linalg.norm(like, axis=-1, keepdims=True)
+        / np.where(lengths > 0, lengths, np.inf)
+    )
     return list(scaled.astype(np.float32))

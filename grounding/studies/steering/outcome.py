@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from grounding.runs.statistics import Interval, mean_of, single
-from grounding.studies.steering.directions import PATTERN, PROBE, REFITS, Kind
+from grounding.studies.steering.directions import PATTERN, PROBE, Kind
 from grounding.studies.steering.effects import Confirmation, Effect
 from grounding.studies.steering.unedited import Unedited
 
@@ -87,7 +87,7 @@ class Outcome:
         firsts = np.unique(roles.units, return_index=True)[1]
         for unit in np.unique(roles.units[self.unedited.asked]):
             influences[names[firsts[unit]]] += by_unit[unit]
-        groups = roles.units[roles.training] % REFITS
+        groups = np.unique(roles.units[roles.training], return_inverse=True)[1] % len(by_group)
         for group, first in zip(*np.unique(groups, return_index=True), strict=True):
             influences[names[roles.training[first]]] += by_group[group]
         return {name: float(influence) for name, influence in influences.items()}

@@ -24,7 +24,7 @@ from grounding.runs.study import Runtime, Study
 from grounding.spaces.domain import Domain
 from grounding.studies.steering import details
 from grounding.studies.steering.details import Crossing
-from grounding.studies.steering.directions import REFITS, Directions
+from grounding.studies.steering.directions import Directions
 from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.plan import FRAMES_EACH, Plan
@@ -34,6 +34,7 @@ from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
 from grounding.studies.steering.trials import (
     CONFIRMING,
     EDITED_SHUFFLES,
+    REFITS,
     ByEdits,
     ByGradient,
     Trials,
@@ -70,7 +71,7 @@ class Steering(Design, Study):
     prompts: int = 1
     layers: tuple[int, ...] | int | Literal["all"] | None = None
     dose: float = 1.0
-    limit: int | None = 600
+    limit: int | None = 1000
     tested: int = 100
     shuffles: int = 1000
     controls: tuple[str, ...] | str | None = None

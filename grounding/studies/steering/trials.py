@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
 
 import numpy as np
 
@@ -14,8 +13,10 @@ from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.rater import Editor
 from grounding.studies.steering.unedited import Mean, Unedited
 
+REFITS = 100  # How many groups of training concepts a direction is refitted without.
 CONFIRMING = 16  # How many of the tested concepts get real edits.
-EDITED_SHUFFLES = 20  # How many shuffled directions are tried where each takes real edits.
+# Where each direction takes real edits, there are fewer refits and shuffles.
+EDITED_REFITS, EDITED_SHUFFLES = 10, 20
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,6 @@ class ByGradient:
     gradients: Floats
     concepts: Indices
     layers: Sequence[int]
-
-    is_cheap: ClassVar[bool] = True
 
     def shifts(self, layer: int, vectors: Sequence[Vector], concepts: Indices) -> Floats:
         """Each vector's shift in each concept's rating, as (vectors, concepts)."""
@@ -41,8 +40,6 @@ class ByEdits:
     editor: Editor
     axis: str
     dose: float
-
-    is_cheap: ClassVar[bool] = False
 
     def shifts(self, layer: int, vectors: Sequence[Vector], concepts: Indices) -> Floats:
         """The same as `ByGradient.shifts`, for a dose of 1."""
@@ -128,12 +125,13 @@ class Trials:
         That adds those concepts' noise to theirs, which can only widen an interval or a band.
         """
         directions, roles = self.directions[layer], self.unedited.roles
-        few = roles.tested if meter.is_cheap else roles.first_tested(CONFIRMING)
-        shuffled = directions.shuffled(self.axis, kind)[
-            : None if meter.is_cheap else EDITED_SHUFFLES
-        ]
+        few, groups, shuffled = roles.tested, REFITS, directions.shuffled(self.axis, kind)
+        if isinstance(meter, ByEdits):
+            few, groups = roles.first_tested(CONFIRMING), EDITED_REFITS
+            shuffled = shuffled[:EDITED_SHUFFLES]
+        refits = directions.refitted(self.axis, kind, groups)
         (shifts,) = meter.shifts(layer, [directions.of(self.axis, kind)], roles.tested)
-        refitted = meter.shifts(layer, directions.refitted(self.axis, kind), few).mean(axis=1)
+        refitted = meter.shifts(layer, refits, few).mean(axis=1)
         return Effect(
             shifts=shifts,
             shift=Mean.of(shifts, roles.tested, roles.units),
