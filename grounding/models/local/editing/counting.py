@@ -4,7 +4,7 @@ from grounding.models.interface import Request
 from grounding.models.local.tokens import TokenCount
 from grounding.models.local.words import spelling
 
-_BACKWARD = 1.4  # A token's way back beside its way forward, as `benchmarks.gradients` finds it.
+_BACKWARD = 1.2  # A token's way back beside its way forward, as `benchmarks.gradients` finds it.
 
 
 def count_tokens(request: Request, spelt: spelling.Spelt, layers: int) -> TokenCount:

@@ -20,7 +20,7 @@ from grounding.models.local.words.spelling import Text
 from grounding.runs.grouping import group_by
 
 # A pass keeps every layer's states for the way back, so it has fewer tokens than others have.
-_SHARE_OF_CHUNK, _TOKENS_ON_CPU = 8, 128
+_SHARE_OF_CHUNK, _TOKENS_ON_CPU = 8, 96
 
 _NOT_FINITE = "The model's gradients are not finite. Check its weights, or raise model.precision."
 

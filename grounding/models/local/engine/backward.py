@@ -1,9 +1,11 @@
 """A backward pass for linear layers whose kernels have none. Only the input gets a gradient."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 Product = Callable[[Tensor], Tensor]
@@ -18,6 +20,16 @@ def with_backward(rows: Tensor, product: Product, transposed: Product | None) ->
     """`product(rows)`, whose gradient is `transposed` of the output's. It keeps no tensor."""
     output: Tensor = _Linear.apply(rows, product, transposed)  # type: ignore[no-untyped-call]
     return output
+
+
+def gelu(rows: Tensor) -> Tensor:
+    """GPT-2's activation. Its slope is found once, where torch would for each readout."""
+    activate = partial(F.gelu, approximate="tanh")
+    if not needs_gradient(rows):
+        return activate(rows)
+    ones = rows.new_ones(()).expand_as(rows)
+    slope = torch.ops.aten.gelu_backward(ones, rows.detach(), approximate="tanh")
+    return with_backward(rows, activate, slope.mul)
 
 
 class _Linear(torch.autograd.Function):

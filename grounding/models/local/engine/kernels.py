@@ -6,13 +6,12 @@ from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from grounding.models.local.engine import onednn
-from grounding.models.local.engine.backward import needs_gradient, with_backward
+from grounding.models.local.engine.backward import gelu, needs_gradient, with_backward
 from grounding.models.local.engine.memory import return_freed_memory
 from grounding.models.local.engine.mixed import MixedLinear
 
@@ -42,7 +41,7 @@ class PackedLinear(nn.Module):
             return onednn.linear(hidden, self.packed, self.bias, self.fused_gelu)
         product = partial(onednn.linear, packed=self.packed, bias=self.bias)
         output = with_backward(hidden, product, partial(onednn.transposed, packed=self.packed))
-        return F.gelu(output, approximate="tanh") if self.fused_gelu else output
+        return gelu(output) if self.fused_gelu else output
 
 
 class NarrowEmbedding(nn.Module):

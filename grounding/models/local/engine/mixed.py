@@ -18,7 +18,7 @@ from transformers import PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from grounding.models.local.engine import onednn
-from grounding.models.local.engine.backward import needs_gradient, with_backward
+from grounding.models.local.engine.backward import gelu, needs_gradient, with_backward
 from grounding.models.local.engine.memory import return_freed_memory
 
 # Weights that a CPU widens at once. They stay in its cache, and the allocator reuses their memory.
@@ -78,12 +78,12 @@ class MixedLinear(nn.Module):
             return self._in_bfloat16(hidden, self.fused_gelu)
         else:
             output = product(hidden)
-        return F.gelu(output, approximate="tanh") if self.fused_gelu else output
+        return gelu(output) if self.fused_gelu else output
 
-    def _in_bfloat16(self, hidden: Tensor, gelu: bool = False) -> Tensor:
+    def _in_bfloat16(self, hidden: Tensor, with_gelu: bool = False) -> Tensor:
         bias = None if self.bias is None else self.bias.bfloat16()
         if self._is_packed:
-            return onednn.linear(hidden.bfloat16(), self.matrix, bias, gelu).float()
+            return onednn.linear(hidden.bfloat16(), self.matrix, bias, with_gelu).float()
         return F.linear(hidden.bfloat16(), self.matrix, bias).float()
 
     def _transposed(self, is_narrow: bool, gradient: Tensor) -> Tensor:
