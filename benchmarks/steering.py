@@ -1,128 +1,108 @@
-"""A whole steering study's edits beside the same edits in nnsight, and its memory by directions.
+"""The gradients behind steering's verdicts on all nine Glasgow scales, beside nnsight's.
 
-`python -m benchmarks.steering [speed|memory] [--model NAME] [--batches N]`
+`python -m benchmarks.steering [--names 125] [--batches 2]`
 
-It needs the Glasgow norms, and for the speed, nnsight, which is only ever run on this machine.
-nnsight gets one concept's edits at one layer as a batch, so nothing is padded, and computes logits
-at the last token alone. It runs a seeded sample of the batches, and its time is scaled by tokens.
+The figures are processor seconds on one thread, from when gpt2 is loaded. nnsight gets texts of one
+length as a batch, so nothing is padded, with frozen weights and logits at the last token alone. It
+runs `--batches` of them, and its time is scaled by tokens. It is only ever run on this machine.
 """
 
 import argparse
-import random
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
-from transformers import AutoModelForCausalLM
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from benchmarks.measuring import grounding, hardware, print_table
+from benchmarks.geometry import MODEL
+from benchmarks.measuring import hardware, print_table
+from benchmarks.ratings import glasgow_contrasts, glasgow_words
 from grounding import api
-from grounding.models.edits import Add, Edit
-from grounding.models.interface import Batch
-from grounding.models.local.words.spelling import spell_texts
+from grounding.instruments.rating.questions import FRAMES
+from grounding.models.steering import contrast_gradients
 from grounding.runs.grouping import group_by
+from grounding.studies.steering.plan import FRAMES_EACH
 
-AXIS = "Concreteness"
+LAYERS = (2, 4, 6, 8)
 BATCH = 32
 
 
-class Asked(NamedTuple):
-    """One edited input, and the log-probabilities that the study got for its one-token answers."""
-
-    tokens: tuple[int, ...]
-    name: tuple[int, int]
-    answers: tuple[int, ...]
-    edit: Edit
-    logprobs: list[float | None]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Recorded(api.Causal):
-    """Keeps every edit that it serves, and the time that they took."""
-
-    asked: ClassVar[list[Asked]] = []
-    seconds: ClassVar[list[float]] = []
-
-    def score_edited(self, request: api.Request) -> Iterator[Batch]:
-        assert request.edits
-        start = time.perf_counter()
-        batches = list(super().score_edited(request))
-        self.seconds.append(time.perf_counter() - start)
-        texts = spell_texts(self, request, request.queries, is_masked=False)
-        for index, given in (pair for batch in batches for pair in batch.items()):
-            query = request.queries[index]
-            tokens, _, name = texts[index]
-            assert name
-            place = name.start, name.stop
-            answers = tuple(token for (token,) in self.endings(request, query).values())
-            for number, edit in enumerate(request.edits.by_query[query]):
-                own = [answer.logprob for answer in given[number * len(answers) :][: len(answers)]]
-                self.asked.append(Asked(tokens, place, answers, edit, own))
-        yield from batches
+def texts_about(names: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """Each name in its turn of the frames, with where it starts and ends."""
+    spans = {}
+    for place, name in enumerate(names):
+        for frame in (FRAMES[(place + turn) % len(FRAMES)] for turn in range(FRAMES_EACH)):
+            start = frame.index("{name}")
+            spans[frame.format(name=name)] = start, start + len(name)
+    return spans
 
 
-def in_nnsight(peer: Any, batch: Sequence[Asked]) -> torch.Tensor:
-    tokens, (start, stop), answers, edit, _ = batch[0]
-    additions = [each.edit for each in batch if isinstance(each.edit, Add)]
-    shifts = torch.stack([each.amount * torch.from_numpy(each.direction) for each in additions])
-    inputs = torch.tensor([tokens] * len(batch))
-    with torch.no_grad(), peer.trace(inputs, logits_to_keep=1, use_cache=False):
-        peer.transformer.h[edit.layer].input[:, start:stop] += shifts[:, None]
-        predicted: torch.Tensor = peer.lm_head.output[:, -1].log_softmax(dim=-1).save()
-    return predicted[:, list(answers)]
-
-
-def speed(name: str, count: int) -> None:
-    from nnsight import NNsight
-
-    model = Recorded(name=name)
-    with tempfile.TemporaryDirectory() as out:
-        run = api.steer(model, api.Norms(coordinates=AXIS), devices="cpu", out=out)
-        whole = run.facts["seconds"]
-    added = [each for each in model.asked if isinstance(each.edit, Add)]
-    alike = group_by(added, lambda each: (each.tokens, each.edit.layer)).values()
-    batches = [own[i : i + BATCH] for own in alike for i in range(0, len(own), BATCH)]
-    sample = random.Random(0).sample(batches, min(count, len(batches)))
-    peer = NNsight(AutoModelForCausalLM.from_pretrained(name).eval())
-    in_nnsight(peer, sample[0][:1])
-    start = time.perf_counter()
-    found = torch.cat([in_nnsight(peer, batch) for batch in sample])
-    seconds, timed = time.perf_counter() - start, [each for batch in sample for each in batch]
-    theirs = seconds * sum(len(a.tokens) for a in model.asked) / sum(len(a.tokens) for a in timed)
-    gap = float((found - torch.tensor([each.logprobs for each in timed])).abs().max())
-    ours = sum(model.seconds)
-    print_table(
-        ["edits", "whole run, s", "its edits, s", "nnsight, s", "timed on", "ratio", "largest gap"],
-        [[len(model.asked), whole, ours, theirs, len(timed), theirs / ours, gap]],
-    )
-
-
-def memory(name: str) -> None:
-    rows = []
-    for shuffles in (20, 200):
-        with tempfile.TemporaryDirectory() as out:
-            settings = ["study=steering", "model=hf", f"model.name={name}", "verdict_only=true"]
-            done = grounding(
-                *settings, f"domain.coordinates={AXIS}", f"shuffles={shuffles}", f"out={out}"
-            )
-        rows.append([2 * shuffles, done.seconds, done.peak_mb])
-    print_table(["shuffled directions", "whole command, s", "peak MB"], rows)
+def in_nnsight(
+    peer: Any, tokenizer: Any, spans: Mapping[str, tuple[int, int]], weights: torch.Tensor
+) -> torch.Tensor:
+    """(texts, contrasts, layers, width), for (vocabulary, contrasts) weights."""
+    encoded = tokenizer(list(spans), return_offsets_mapping=True, return_tensors="pt")
+    (starts, ends), names = encoded["offset_mapping"].unbind(-1), torch.tensor(list(spans.values()))
+    is_name = ((ends > names[:, :1]) & (starts < names[:, 1:]))[..., None]
+    shifts = torch.zeros(len(spans), len(LAYERS), 1, peer.config.n_embd, requires_grad=True)
+    with peer.trace(encoded["input_ids"], logits_to_keep=1, use_cache=False):
+        for place, layer in enumerate(LAYERS):
+            block = peer.transformer.h[layer]
+            block.input = block.input + is_name * shifts[:, place]
+        logits = peer.lm_head.output[:, -1].save()
+    ratings = (logits @ weights).sum(dim=0)
+    each = [torch.autograd.grad(rating, shifts, retain_graph=True)[0] for rating in ratings]
+    return torch.stack(each, dim=1)[:, :, :, 0]
 
 
 def main() -> None:
+    from nnsight import NNsight
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["speed", "memory"])
-    parser.add_argument("--model", default="openai-community/gpt2", help="one of GPT-2's sizes")
-    parser.add_argument("--batches", type=int, default=12, help="how many nnsight runs")
+    parser.add_argument("--names", type=int, default=125)
+    parser.add_argument("--batches", type=int, default=2)
     given = parser.parse_args()
+    torch.set_num_threads(1)
+    spans, model = texts_about(glasgow_words(given.names)), api.Causal(name=MODEL)
+    contrasts = [contrast.weights for contrast in glasgow_contrasts()]
+    with tempfile.TemporaryDirectory() as cache:
+        runtime = api.Runtime(Path(cache), "cpu")
+        contrast_gradients(model, texts_about(["warm-up"]), contrasts, LAYERS, runtime)
+        start = time.process_time()
+        found = contrast_gradients(model, spans, contrasts, LAYERS, runtime)
+        ours = time.process_time() - start
+
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    peer = NNsight(AutoModelForCausalLM.from_pretrained(MODEL).eval().requires_grad_(False))
+    weights = torch.zeros(len(tokenizer), len(contrasts))
+    for column, contrast in enumerate(contrasts):
+        for word, weight in contrast.items():
+            weights[tokenizer.encode(f" {word}"), column] = weight
+    lengths = {text: len(tokenizer.encode(text)) for text in spans}
+    alike = sorted(group_by(spans, lengths.__getitem__).values(), key=len, reverse=True)
+    batches = [texts[:BATCH] for texts in alike[: given.batches]]
+    start = time.process_time()
+    theirs = [in_nnsight(peer, tokenizer, {t: spans[t] for t in each}, weights) for each in batches]
+    seconds, timed = time.process_time() - start, [text for each in batches for text in each]
+    seconds *= sum(lengths.values()) / sum(map(lengths.__getitem__, timed))
+    expected = torch.cat(theirs).numpy()
+    gap = np.abs(found[list(map(list(spans).index, timed))] - expected).max() / abs(expected).max()
     print(hardware())
-    if given.part != "memory":
-        speed(given.model, given.batches)
-    if given.part != "speed":
-        memory(given.model)
+    print_table(
+        [
+            "texts",
+            "ours, s",
+            "nnsight, s",
+            "timed on",
+            "ratio",
+            "largest gap, of the largest value",
+        ],
+        [[len(spans), ours, seconds, len(timed), seconds / ours, float(gap)]],
+    )
 
 
 if __name__ == "__main__":
