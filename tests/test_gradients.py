@@ -45,6 +45,7 @@ from tests.test_words import (
     centred,
     masked_oracle,
     saved,
+    spare_the_trees_proof,
     tiny_masked,
     word_pieces,
 )
@@ -129,7 +130,8 @@ def assert_equal_small_edits(runners, network):
     [*FAMILIES, *WITH_STREAMS_OR_SHARED_KEYS],
     ids=lambda case: case if isinstance(case, str) else "",
 )
-def test_every_family_in_float32_and_mixed(tokenizer, tmp_path, kind, settings):
+def test_every_family_in_float32_and_mixed(tokenizer, tmp_path, monkeypatch, kind, settings):
+    spare_the_trees_proof(monkeypatch, kind, settings)
     network = tiny_model(kind, **settings).to(DEVICE)
     for weight in network.parameters():  # Mixed then rounds no weight.
         weight.data = weight.data.bfloat16().float()

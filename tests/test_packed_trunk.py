@@ -77,7 +77,7 @@ def test_a_proof_from_another_processor_does_not_count(rows_packed, monkeypatch,
 
 def test_edits_run_on_it(rows_packed):
     model = tiny_model("llama")
-    editor, _ = test_edits.editor_of(model)
+    runner = test_edits.runner_of(model)
     rows_packed.clear()
-    test_edits.assert_agrees(editor, model)
+    test_edits.assert_agrees(runner, model)
     assert rows_packed
