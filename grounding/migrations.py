@@ -121,6 +121,14 @@ def lift_findings(run: Run, records: Sequence[Record]) -> list[Finding]:
     return findings
 
 
+def todays_path(stored: str) -> str:
+    """Where the class is that format 1 stored under this `_target_`."""
+    for former, current in _MOVES.items():
+        if stored.startswith(f"grounding.{former}"):
+            return stored.replace(former, current, 1)
+    return stored
+
+
 def reuses_answers(model: LanguageModel, answers: Sequence[Answer], provenance: Record) -> bool:
     """Whether one query's cached answers still hold, given what `load` said when they came."""
     if not isinstance(model, Api) or provenance.get(CHECKED):
@@ -164,11 +172,7 @@ def warn_of_outdated_states(model: LanguageModel, fault: str) -> None:
 
 def _with_todays_paths(node: Record) -> Record:
     lifted = {k: _with_todays_paths(v) if isinstance(v, dict) else v for k, v in node.items()}
-    stored = str(node.get("_target_", ""))
-    for former, current in _MOVES.items():
-        if stored.startswith(f"grounding.{former}"):
-            return lifted | {"_target_": stored.replace(former, current, 1)}
-    return lifted
+    return lifted | {"_target_": todays_path(node["_target_"])} if "_target_" in node else lifted
 
 
 def _lift_mapping(run: Run, facts: Facts) -> None:
@@ -199,12 +203,13 @@ def _has_plain_names(run: Run, facts: Facts) -> bool:
 
 @dataclass(frozen=True)
 class _SettledCheck(Check):
-    """A check of which format 1 kept the reply, and no interval."""
+    """A check of which format 1 kept the reply under one margin, and no interval."""
 
     settled: Reply = CANNOT_TELL
+    margin: float = 0.0
 
     def reply(self, margin: float) -> Reply:
-        return self.settled
+        return CANNOT_TELL if self.settled == NO and margin < self.margin else self.settled
 
 
 @dataclass(frozen=True)
@@ -216,7 +221,8 @@ class _OtherMargins(Caveat):
 
     def bars_no(self, check: Check, margin: float) -> bool:
         stored: float = self.figures["margin"]
-        return margin < stored if self.figures["reply"] == NO else margin > stored
+        is_unearned = margin < stored if self.figures["reply"] == NO else margin > stored
+        return check.is_needed and is_unearned
 
 
 def _lift_finding(record: Record, is_ours: bool) -> Finding:
@@ -238,6 +244,7 @@ def _lift_finding(record: Record, is_ours: bool) -> Finding:
             record["p_of_conditions"],
             is_follow_up=False,
             settled=reply,
+            margin=record["margin"],
         )
         for claim, reply in record["conditions"].items()
     ]
@@ -250,7 +257,7 @@ def _lift_finding(record: Record, is_ours: bool) -> Finding:
         qualifier=say("geometry.without_untrained") if is_ablated else record["caveat"],
         influences=record["parts"],
         template="stored.finding",
-        details={key: record[key] for key in ("reply", "headline", "text")},
+        details={key: record[key] for key in ("margin", "reply", "headline", "text")},
     )
 
 

@@ -60,10 +60,6 @@ class Generating(Decoding):
     def __post_init__(self) -> None:
         require(self.max_tokens >= 1, "decoding.max_tokens must be 1 or more.")
 
-    def too_long(self, sizes: Mapping[str, int]) -> list[str]:
-        """A warning about the labels whose size in tokens no answer can reach."""
-        return SamplingParams(self.max_tokens).too_long(sizes)
-
 
 @dataclass(frozen=True, kw_only=True)
 class Greedy(Generating):

@@ -98,7 +98,9 @@ class Caveat:
 
     def hidden_from(self, check: Check) -> float:
         """The largest effect that it could hide from the check."""
-        if self.kind not in ("bars no", "bars both") or check.id not in (self.checks or [check.id]):
+        if self.kind == "bars both":
+            return math.inf
+        if self.kind != "bars no" or check.id not in (self.checks or [check.id]):
             return -math.inf
         return math.inf if self.hides is None else self.hides
 
@@ -228,9 +230,10 @@ class Finding:
     def standing_caveats(self) -> list[Caveat]:
         """Those that bear on its verdict, which a view of the verdict must show."""
         reply = self.reply
-        undecided = [c for c in self._needed if reply == self.reply_to(c) == CANNOT_TELL]
+        is_open = reply == CANNOT_TELL and not self.is_void
+        undecided = [c for c in self._needed if is_open and self.reply_to(c) == CANNOT_TELL]
         stands = {"remark": True, "bars both": True, "on yes": reply == YES, "on no": reply == NO}
-        stands["bars yes"] = reply == CANNOT_TELL
+        stands["bars yes"] = is_open
         return [
             caveat
             for caveat in self.caveats

@@ -11,8 +11,8 @@ def headline(finding: Finding) -> str:
     """The verdict in a short sentence, or nothing if there is no level of chance to judge by."""
     if finding.reply is None:
         return ""
-    # A study's own sentences go by the checks, and so may not overrule a caveat.
-    own = "" if isinstance(finding.reason, Caveat) else _own(finding, "headline")
+    # A study's own headline goes by the checks, and so may not overrule a caveat.
+    own = _own(finding, "barred" if isinstance(finding.reason, Caveat) else "headline")
     return own or say(f"verdicts.headline.{finding.reply}")
 
 

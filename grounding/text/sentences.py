@@ -33,9 +33,13 @@ FILTERS: Mapping[str, Callable[..., object]] = {
 
 
 class Note(str):
-    """A note on a run. It is its own sentence, and code tells it from others by its `code`."""
+    """A note on a run. It is its own sentence, and code tells it from others by its `code`.
+
+    Once it has been stored, only the sentence is left.
+    """
 
     code: str
+    figures: Mapping[str, Any]
 
 
 def say(sentence_id: str, /, **figures: Any) -> str:
@@ -47,7 +51,7 @@ def say(sentence_id: str, /, **figures: Any) -> str:
 def note(code: str, /, **figures: Any) -> Note:
     """The same as a note."""
     said = Note(say(code, **figures))
-    said.code = code
+    said.code, said.figures = code, figures
     return said
 
 

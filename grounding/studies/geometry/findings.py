@@ -64,7 +64,8 @@ def _beside_its_axes(whole: Finding, findings: Sequence[Finding]) -> Finding:
         for f in findings
         if f.axis and f.is_main and (f.question, f.setting, f.reply) == same
     ]
-    caveat = Caveat("geometry.an_axis_is_encoded", {"axes": axes}, "bars no")
+    needed = [check.id for check in whole.checks if check.is_needed]
+    caveat = Caveat("geometry.an_axis_is_encoded", {"axes": axes}, "bars no", needed)
     return whole.with_caveats(caveat) if axes else whole
 
 

@@ -35,10 +35,11 @@ encoded:
     {{- " and the controls" if "controls" in replies }}
     {{- say("geometry.on_embeddings." ~ replies.embeddings) if "embeddings" in replies }}.
     {% endif %}
+  barred: We cannot tell whether {{ "this axis" if finding.axis else "the space" }} is encoded.
   details: >-
-    {% if "added" in replies %}To spelling
-    {%- if controls %} and these measures of {{ controls | join(", ") }}{% endif %}, the states add
-    an R² of {{ estimates.added | with_interval }}.{% endif %}
+    {% if "added" in replies %}Beyond spelling
+    {%- if controls %} and the controls ({{ controls | listed }}, as measured here){% endif %}, the
+    states add an R² of {{ estimates.added | with_interval }}.{% endif %}
   checks:
     added: The R² that the states add
 explained_by:
@@ -60,9 +61,11 @@ transfer:
   question: Does the probe transfer?
   setting: from {{ home | listed }} to {{ group }}
   headline: "Transfer {{ finding.setting }}: {{ finding.reply }}."
+  barred: "Transfer {{ finding.setting }}: cannot tell."
 within:
   question: Do the states follow the differences within a word?
   headline: "Differences within a word: {{ finding.reply }}."
+  barred: "Differences within a word: cannot tell."
 at_home: "{% if home %}in {{ home | listed }}{% endif %}"
 
 # Caveats.
@@ -73,12 +76,17 @@ few_concepts:
     {{ effective | round | int | thousands }} because a few of them hold much of the variance
     {%- endif %}, so it could miss {{ "an R²" if is_r2 else "a correlation" }} of
     {{ hides | short(2) }}.
-  - "{% if effective < needed %}One of {{ usual_margin | short }} would take {{ needed | thousands }} to show.{% endif %}"
-probe_could_miss: "{{ say(code, finding=finding, hides=own_hides, **figures) }}"
+  - >-
+    {% if effective < needed %}Detecting one of {{ usual_margin | short }} would take
+    {{ needed | thousands }}.{% endif %}
+probe_could_miss:
+  - This rests on the probe, which may have missed the space.
+  - "{{ say(code, finding=finding, hides=own_hides, **figures) }}"
 another_measure: "Another measure is above chance, so the states hold something: {{ measure }}."
-adds_to_spelling: It holds something that spelling does not.
+adds_to_spelling: The states hold something that spelling does not.
 an_axis_is_encoded: >-
-  Taken alone, {{ axes | listed }} gets a yes{{ " " ~ finding.setting if finding.setting }}.
+  Taken alone, {{ axes | listed }} {{ "each get" if axes[1:] else "gets" }} a yes
+  {{- " " ~ finding.setting if finding.setting }}.
 no_untrained: Untrained weights were left out, so the architecture alone may explain this.
 without_untrained: no untrained baseline
 

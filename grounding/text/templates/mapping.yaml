@@ -31,6 +31,7 @@ follows:
     {% if finding.reply == "yes" %}It follows the query.
     {% elif finding.reply == "no" %}It does not follow the query.
     {% else %}We cannot tell whether it follows the query.{% endif %}
+  barred: We cannot tell whether it follows the query.
   figures: >-
     Its pair accuracy is {{ finding.score | clear_of(0.5, finding.margin) }}, where chance is 0.5
     {%- if nearest is not none %} and copying the nearest example gets {{ "%.2f" % nearest }}
@@ -97,7 +98,9 @@ another_scale: >-
   give the table in the model's scale.
 few_distinct_points: >-
   In {{ share | percent }} of the pairs both queries lie at one point, so any model ties there.
-unreadable: Read some of its answers, and try another wording or decoding=pairs.
+unreadable: >-
+  Too few of its answers could be scored for a no. Read some of them, and try another wording or
+  decoding=pairs.
 mostly_ties: Its answers lie so close together that {{ share | percent }} of the pairs tie.
 correlates: Its answers do correlate with the truth (r = {{ "%.2f" % r }}).
 exact_answers: It gives the exact label more often than a model that ignores the query could.

@@ -1,7 +1,8 @@
 # For what an earlier version stored. Its findings hold their own sentences.
 finding:
-  headline: "{{ headline if finding.reply == reply }}"
-  figures: "{{ text if finding.reply == reply }}"
+  headline: "{{ headline if finding.reply == reply and finding.margin == margin }}"
+  barred: "{{ headline if finding.reply == reply and finding.margin == margin and not finding.is_void }}"
+  figures: "{{ text if finding.reply == reply and finding.margin == margin }}"
 sentence: "{{ text }}"
 another_margin: >-
   An earlier version stored this verdict without all that another margin needs. Run its command again:

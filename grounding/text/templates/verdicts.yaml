@@ -1,5 +1,6 @@
-# The verdict of any finding. A study's own file may give its findings a `headline`, `figures` in
-# place of these, `details` after them, and names for its `checks`.
+# The verdict of any finding. A study's own file may give its findings a `headline`, another for when
+# a caveat has `barred` the verdict, `figures` in place of these, `details` after them, and names for
+# its `checks`.
 headline:
   yes: Yes.
   no: No.
@@ -26,7 +27,7 @@ chance: >-
 
 baselines: >-
   {% for baseline in finding.baselines if finding.beats(baseline) == reply %}
-  {{- opening ~ " " if loop.first else joint }}{{ baseline.name }}
+  {{- opening ~ " " if loop.first else joint if loop.last else ", " }}{{ baseline.name }}
   ({{ baseline.score.value | printed }}
   {%- if reply %}; lead {{ baseline.lead | with_interval("+") }}{% endif %})
   {{- "." if loop.last }}{% endfor %}
@@ -39,10 +40,11 @@ check: >-
   {%- elif check.id == "chance" %}{{ finding.measure }}
   {%- else %}The check “{{ check.id }}”{% endif %}
 rules_out: >-
-  {{ name }} is {{ check.estimate | with_interval }}, which rules out
-  {{ (check.level + finding.margin) | short(3) }} or more.
+  {% if check.estimate.high is none %}{{ name }} gives a no.
+  {% else %}{{ name }} is {{ check.estimate | with_interval }}, which rules out
+  {{ (check.level + finding.margin) | short(3) }} or more.{% endif %}
 leaves_open: >-
-  {% if check.estimate.low is none %}{{ name }} has no interval.
+  {% if check.estimate.low is none %}{{ name }} is undecided, with no interval to show.
   {% else %}{{ name }} is {{ check.estimate | with_interval }}. A yes needs the whole interval above
   {{ (check.level + check.least_effect) | short(3) }}, and a no needs it below
   {{ (check.level + finding.margin) | short(3) }}.{% endif %}
