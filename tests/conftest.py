@@ -102,3 +102,19 @@ def probe(tmp_path, monkeypatch):
 
     monkeypatch.setattr("grounding.studies.geometry.study.Geometry._figures", lambda *_: {})
     return lambda *given, **settings: api.probe(*given, permutations=99, out=tmp_path, **settings)
+
+
+@pytest.fixture
+def noted(monkeypatch):
+    """The figures of each sentence that the test's runs have stored as a note, by its code."""
+    from grounding.runs import execution
+    from grounding.text.sentences import Note
+
+    found, save = {}, execution.save
+
+    def saving(result, *arguments):
+        found.update({note.code: note.figures for note in result.notes if isinstance(note, Note)})
+        return save(result, *arguments)
+
+    monkeypatch.setattr(execution, "save", saving)
+    return found

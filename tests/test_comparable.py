@@ -7,10 +7,10 @@ import pytest
 
 from grounding import api
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import between_models, paper_verdicts
 from grounding.studies.mapping.report.scores import every_score, score_table
+from tests.finding_support import caveats_of
 from tests.own.options import Constant
 from tests.support import OWN, tiny_model
 from tests.test_verdicts import Space, Synthetic, experiment
@@ -49,7 +49,7 @@ def test_a_world_that_was_rerun_after_an_edit_to_the_domain_is_not_paired(
     (after,) = v.verdicts(runs)
     assert (after.reply(v.SOUND), after.unpaired) == ("not asked", {"random": fault})
     assert after.reply(v.EXAMPLES) == before.reply(v.EXAMPLES) == "yes"
-    assert f"left out (random: {fault})" in conclusion(after)
+    assert caveats_of(after.finding)["mapping.unpaired"] == {"faults": {"random": fault}}
     assert next(paper_verdicts(runs)).reply("falls in the random world") == "not run"
     notes = " ".join(score_table("", runs, ["top1"], None).notes)
     assert f"copier (random) recorded {fault} than copier (original)" in notes

@@ -16,7 +16,9 @@ from grounding.report.scorecard.comparisons import best_models, compare
 from grounding.report.scorecard.grid import Scorecard
 from grounding.report.scorecard.table import scorecard_table
 from grounding.runs.contrasts import difference, difference_on_shared
-from grounding.runs.findings import ENCODED
+from grounding.runs.findings import ENCODED, Caveat, Check
+from grounding.text.sentences import say
+from tests.finding_support import between, caveats_of, reason_of
 
 
 class Stored(SimpleNamespace):
@@ -29,14 +31,20 @@ def mean_finding(values, model="m", axis="x", domain="norms", first=0):
     """A finding whose score is the mean of a value for each concept."""
     count, mean = len(values), float(np.mean(values))
     low, high = stats.t.interval(0.95, count - 1, mean, stats.sem(values))
-    parts = {f"w{n}": (value - mean) / count for n, value in enumerate(values, first)}
+    influences = {f"w{n}": (value - mean) / count for n, value in enumerate(values, first)}
     facts = {"settings": {"study": {"_target_": "own.Study"}}}
-    run = Stored(facts=facts, titles={"domain": domain}, items=[{"id": name} for name in parts])
+    items = [{"id": name} for name in influences]
+    run = Stored(facts=facts, titles={"domain": domain}, items=items, path=Path("run"))
     score = {"value": mean, "low": low, "high": high, "n": count}
     return NamedFinding(
-        question=ENCODED, measure="R²", score=score, parts=parts, axis=axis,
+        question=ENCODED, measure="R²", score=score, influences=influences, axis=axis,
         run=run, model=model, space=domain,
     )  # fmt: skip
+
+
+def on_the_best(model, **figures):
+    figures = {"question": ENCODED, "best": model, "is_partial": False} | figures
+    return [say("report.comparisons.best", **figures)]
 
 
 def test_a_difference_of_means_is_the_paired_t_test():
@@ -68,11 +76,11 @@ def test_two_copies_differ_nowhere_and_a_clear_lead_is_named():
     def of(model, lead=0.0):
         return [mean_finding(each + lead, model, axis) for axis, each in values.items()]
 
-    between = [test for test in compare(of("a") + of("b")) if test.between == "models"]
-    assert [test.higher for test in between] == [None] * 3
-    assert best_models(of("a") + of("b")) == ["For “encoded”, no model is shown to score highest."]
-    assert best_models(of("a") + of("b", 0.1) + of("c")) == ["For “encoded”, b scores highest."]
-    assert "no model" in best_models(of("a") + of("b", 0.1) + of("c", 0.1))[0]
+    of_models = [test for test in compare(of("a") + of("b")) if test.between == "models"]
+    assert [test.higher for test in of_models] == [None] * 3
+    assert best_models(of("a") + of("b")) == on_the_best(None)
+    assert best_models(of("a") + of("b", 0.1) + of("c")) == on_the_best("b")
+    assert best_models(of("a") + of("b", 0.1) + of("c", 0.1)) == on_the_best(None)
 
 
 def test_simulated_differences_are_seldom_false():
@@ -81,7 +89,7 @@ def test_simulated_differences_are_seldom_false():
     assert np.mean(outcomes, axis=0).max() <= 0.05
 
 
-def test_the_ladders_panels_share_one_axis():
+def test_the_panels_of_the_baselines_figure_share_one_axis():
     values = np.random.default_rng(0).normal(size=50)
     scales = {"a": 1, "b": 9}
     figure = beside_baselines(
@@ -91,7 +99,7 @@ def test_the_ladders_panels_share_one_axis():
     assert len({axes.get_xlim() for axes in figure.axes}) == 1
 
 
-def test_the_ladder_makes_room_for_long_titles():
+def test_the_baselines_figure_makes_room_for_long_titles():
     values = np.random.default_rng(0).normal(size=50)
     models = [f"{m} ({'a setting: its value, ' * 8})" for m in "abcdef"]
     figure = beside_baselines([mean_finding(values, m, x) for m in models for x in "xy"])
@@ -112,16 +120,15 @@ def test_a_score_that_means_nothing_or_was_chosen_wins_no_comparison():
     plain, high = mean_finding(values, "a"), mean_finding(values + 1, "b")
     assert [test.higher for test in compare([plain, high])] == ["b"]
     assert [t.higher for t in compare([plain, replace(high, paired_score=plain.score)])] == [None]
-    unanswered = replace(high, obstacle="Nothing was on the scale.")
+    unanswered = high.with_caveats(Caveat("ratings.off_scale", {"on_scale": 0}, "bars both"))
     assert compare([plain, unanswered]) == []
-    assert best_models([plain, unanswered, mean_finding(values + 0.5, "c")]) == [
-        "For “encoded”, c scores highest on the 1 property on which 2 models can be compared."
-    ]
+    assert best_models([plain, unanswered, mean_finding(values + 0.5, "c")]) == on_the_best(
+        "c", is_partial=True, properties=1, models=2
+    )
 
 
 def test_a_second_wordings_score_is_starred():
     finding = mean_finding(np.linspace(0.4, 0.6, 50))
-    finding.run.path = Path("run")
     table = scorecard_table("", Scorecard.of([replace(finding, paired_score=finding.score)]))
     assert table.sections[0].rows[0][-1].text == ".50*●"
     assert table.notes[0].endswith("; * a second wording's score.")
@@ -130,7 +137,6 @@ def test_a_second_wordings_score_is_starred():
 
 def test_a_short_form_is_spelt_out_for_readers_and_kept_for_programs():
     finding = mean_finding(np.random.default_rng(0).normal(size=50), axis="aoa")
-    finding.run.path = Path("run")
     table = scorecard_table("", Scorecard.of([finding]))
     assert table.sections[0].rows[0][1].text == "age of acquisition"
     assert table.records[0]["property"] == "aoa"
@@ -149,18 +155,19 @@ def test_a_yes_must_survive_the_correction_for_many_properties():
     assert [finding.reply for finding in findings[:2]] == ["yes", "yes"]
     card = Scorecard.of(findings)
     assert [finding.reply for finding in card.findings[:2]] == ["yes", "cannot tell"]
-    assert card.sentence.startswith("m is shown to encode 1 of 20 properties.")
+    assert caveats_of(card.findings[1]) == {"verdicts.false_discovery": {"properties": 20}}
+    assert [finding.reply for finding in card.findings].count("yes") == 1
     assert Scorecard.of(findings[:2]).findings[1].reply == "yes"
-    narrow_elsewhere = replace(findings[0], p_of_conditions=0.04)
+    narrow_elsewhere = replace(findings[0], other_checks=[Check("other", between(0.1, 9), p=0.04)])
     assert Scorecard.of([narrow_elsewhere, *findings[1:]]).findings[0].reply == "cannot tell"
 
 
 def test_a_stricter_margin_keeps_no_no_that_a_wider_one_gave():
     clear = mean_finding(np.linspace(0.4, 0.6, 50))
-    finding = replace(clear, margin=0.15, conditions={"beyond spelling": "no"}, headline="No.")
-    assert finding.with_margin(0.2).reply == "no"
-    assert finding.with_margin(0.02).reply == "cannot tell"
-    assert not finding.with_margin(0.02).headline
+    finding = replace(clear, margin=0.15, other_checks=[Check("partial", between(-0.1, 0.1))])
+    assert (finding.reply, finding.with_margin(0.2).reply) == ("no", "no")
+    stricter = finding.with_margin(0.02)
+    assert (stricter.reply, reason_of(stricter)) == ("cannot tell", "partial")
 
 
 def test_a_sweeps_domains_are_narrowed_or_replaced_and_its_parts_are_sized_apart():
@@ -177,8 +184,10 @@ def test_a_sweeps_domains_are_narrowed_or_replaced_and_its_parts_are_sized_apart
 
 def test_a_matrix_has_one_row_and_its_pairs_are_not_called_concepts():
     encoded, rated = (mean_finding(np.arange(9.0), axis="", domain="matrix") for _ in "ab")
-    encoded.run.path = rated.run.path = Path("run")
     encoded.run.facts["axes"], rated.run.facts["axes"] = ["1", "2"], ["similarity"]
     card = Scorecard.of([encoded, replace(rated, question="expressed", units="pairs")])
     assert len(card.rows) == 1
-    assert "Expressed: R², on 9 pairs." in scorecard_table("", card).notes
+    on_pairs = say(
+        "report.scorecard.measures", question="expressed", measures=["R²"], sizes="9 pairs"
+    )
+    assert on_pairs in scorecard_table("", card).notes

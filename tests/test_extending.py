@@ -12,6 +12,7 @@ from grounding import api
 from grounding.report import __main__ as report
 from grounding.report.naming.names import variants
 from grounding.runs.options import added
+from grounding.runs.verdicts import verdict
 from tests.own.options import Constant
 from tests.support import OWN, ROOT, plain_logprob, tiny_model
 
@@ -45,7 +46,10 @@ def test_a_users_study_with_a_finding_gets_a_verdict_a_table_and_a_place_on_the_
     )
     assert asked["value"] == pytest.approx(own.metrics["probe_r2"]["value"])
     reply = "yes" if asked["low"] > 0 else "no" if asked["high"] < 0.05 else "cannot tell"
-    assert f"{reply}. probe r² is {score}" in done.out.lower()
+    assert done.run.findings[0].reply == reply
+    said = verdict(done.run.findings[0])
+    assert score in said
+    assert said in done.out
     assert (
         f"| Colours | tiny | {reply} | {score} |"
         in (done.folder / "tables/run_context.md").read_text()

@@ -17,6 +17,7 @@ from grounding.studies.geometry import maps
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
+from tests.finding_support import reason_of
 from tests.support import ROOT, command, tiny_model
 
 TASTES = ("domain=table", f"domain.path={ROOT / 'examples' / 'tastes.csv'}")
@@ -66,18 +67,18 @@ def write_quickly(path, content):
 
 
 @pytest.mark.parametrize(
-    ("strength", "embedded", "reply", "headline"),
+    ("strength", "embedded", "reply", "replies"),
     [
-        (1, 0, "yes", "encoded beyond spelling, and beyond the input embeddings"),
-        (1, 1.2, "yes", "encoded beyond spelling, but no better than in the input embeddings"),
-        (0, 0, "no", "was not found"),
+        (1, 0, "yes", {"chance": "yes", "spelling": "yes", "embeddings": "yes"}),
+        (1, 1.2, "yes", {"chance": "yes", "spelling": "yes", "embeddings": "no"}),
+        (0, 0, "no", {"chance": "no"}),
     ],
 )
-def test_a_planted_space_gets_its_verdict(probe, strength, embedded, reply, headline):
+def test_a_planted_space_gets_its_verdict(probe, strength, embedded, reply, replies):
     domain = listed(made_up(300), np.random.default_rng(1).normal(size=(300, 2)))
     run = probe(Planted(domain=domain, strength=strength, embedded=embedded), domain)
     assert run.facts["verdict"]["reply"] == reply
-    assert headline in run.facts["verdict"]["text"]
+    assert replies.items() <= run.findings[0].replies.items() <= run.facts["verdict"].items()
     if strength:
         chosen = run.facts["chosen_layers"]
         assert (chosen["probe_r2"], chosen["rsa"], chosen["neighbours"]) == ([1] * 5, 1, 1)
@@ -102,7 +103,7 @@ def test_a_space_made_of_spelling_is_called_so():
     states = counts + rng.normal(scale=0.4, size=counts.shape)
     verdict = outcome_of(listed(names, points), states).findings[0]
     assert (verdict.above_chance, verdict.reply) == ("yes", "no")
-    assert verdict.headline == "The space is in the states, but no better than in spelling."
+    assert reason_of(verdict) == "spelling"
 
 
 def test_shuffled_targets_are_seldom_a_finding_whatever_the_layer():
@@ -120,13 +121,13 @@ def test_intervals_cover_the_truth_and_a_lead_of_nothing():
 @pytest.mark.parametrize(
     "domain", [api.Cities(), api.Months(), api.Pitch(), api.Cardinal(), api.Spatial()]
 )
-def test_every_shape_of_space_is_recovered(probe, domain):
+def test_every_shape_of_space_is_recovered(probe, noted, domain):
     run = probe(Planted(domain=domain, strength=3), domain)
     assert run.metrics["rsa"]["value"] > 0.6
     assert run.facts["permutation_p"]["rsa"] <= 0.05
     if len(run.items) < 20:
         assert "probe_r2" not in run.metrics
-        assert "too few for a probe" in " ".join(run.facts["notes"])
+        assert "geometry.notes.no_probe" in noted
         return
     errors = [domain.distance(item["world"], item["predicted"]) for item in run.items]
     assert run.metrics["probe_error"]["value"] == pytest.approx(np.mean(errors))

@@ -16,6 +16,7 @@ from benchmarks.geometry_simulation import (
 )
 from grounding import api
 from grounding.instruments.folds import word_folds
+from tests.finding_support import caveats_of, reason_of
 from tests.geometry_support import write_table, write_vectors
 
 
@@ -33,14 +34,16 @@ def test_synonyms_with_random_vectors_are_no_finding(points, names):
 
 
 @pytest.mark.parametrize(("levels", "is_said"), [(7, True), (60, False)])
-def test_a_coarse_scale_is_found_and_says_if_its_ties_are_split(probe, tmp_path, levels, is_said):
+def test_a_coarse_scale_is_found_and_says_if_its_ties_are_split(
+    probe, noted, tmp_path, levels, is_said
+):
     rng = np.random.default_rng(0)
     names, values = made_up(240, rng), rng.binomial(levels - 1, 0.5, 240) if is_said else None
     values = rng.integers(levels, size=240) if values is None else values
     model = write_vectors(tmp_path, names, holding(values, 1, rng))
     run = probe(model, write_table(tmp_path, name=names, x=values))
     assert run.facts["verdict"]["reply"] == "yes"
-    assert any("is dropped" in note for note in run.facts["notes"]) == is_said
+    assert ("geometry.notes.coarse_scale" in noted) == is_said
 
 
 @pytest.mark.parametrize(
@@ -58,9 +61,9 @@ def test_a_few_rows_that_rule_an_axis_give_a_remedy_and_no_no(
     names, values = made_up(200, rng), rng.normal(size=200)
     model = write_vectors(tmp_path, names, holding(values, 0.3, rng))
     table = write_table(tmp_path, name=names, x=spoil(values))
-    verdict = probe(model, table).facts["verdict"]
-    assert verdict["reply"] == "cannot tell"
-    assert said in verdict["text"]
+    run = probe(model, table)
+    assert run.facts["verdict"]["reply"] == "cannot tell"
+    assert said in caveats_of(run.findings[0])["verdicts.on_the_data"]["note"]
     assert probe(model, api.Table(path=table.path, **setting)).facts["verdict"]["reply"] == "yes"
 
 
@@ -68,7 +71,7 @@ def test_a_no_needs_enough_concepts_and_no_other_measure_that_sees_the_space():
     rng = np.random.default_rng(0)
     few = outcome_of(listed(made_up(60, rng), rng.normal(size=60)), rng.normal(size=(60, 30)))
     assert few.findings[0].reply == "cannot tell"
-    assert "the run has 60" in few.findings[0].doubt
+    assert caveats_of(few.findings[0])["geometry.few_concepts"]["n"] == 60
     # No linear map reads a fast spiral, though its neighbours are the true ones.
     values = rng.uniform(0, 1, 300)
     domain, angles = listed(made_up(300, rng), values), 40 * np.pi * values
@@ -88,7 +91,7 @@ def test_a_names_length_is_spelling(feature):
     names = list({"-".join(rng.choice(words, rng.integers(1, 5))): 0 for _ in range(80)})
     values = [feature(name) for name in names]
     finding = outcome_of(listed(names, values), holding(values, 1, rng)).findings[0]
-    assert finding.headline == "The space is in the states, but no better than in spelling."
+    assert (finding.above_chance, finding.reply, reason_of(finding)) == ("yes", "no", "spelling")
 
 
 def test_length_is_spelling_where_there_is_no_probe():
@@ -209,7 +212,7 @@ def test_simulated_verdicts_are_not_false(kind):
     assert "no" not in replies["strong"] + replies["weak"]
 
 
-def test_groups_are_named_as_the_unit_and_as_the_cause(probe, tmp_path):
+def test_groups_are_named_as_the_unit_and_as_the_cause(probe, noted, tmp_path):
     rng = np.random.default_rng(0)
     names, values = made_up(60, rng), rng.normal(size=60)
     model = write_vectors(tmp_path, names, holding(values, 1, rng))
@@ -220,20 +223,21 @@ def test_groups_are_named_as_the_unit_and_as_the_cause(probe, tmp_path):
         ).path
         return probe(model, api.Table(path=path, group="land"), hold_out="groups")
 
-    assert "intervals are over 6 groups" in " ".join(run(6).facts["notes"])
     assert "jackknife intervals over groups" in str(api.methods_of(run(6)))
+    held_out = noted["geometry.notes.held_out"]
+    assert (held_out["hold_out"], held_out["units"]) == ("groups", 6)
     with pytest.raises(api.GroundingError, match="needs 3 or more groups, and there are 2"):
         run(2)
 
 
-def test_groups_that_share_their_first_name_keep_their_parts(probe, tmp_path):
+def test_groups_that_share_their_first_name_keep_their_influences(probe, tmp_path):
     rng = np.random.default_rng(0)
     names, values = made_up(60, rng), rng.normal(size=120)
     model = write_vectors(tmp_path, names, holding(values[:60], 1, rng))
     lands = [f"g{row // 5}" for row in range(120)]  # Each name is in two.
     path = write_table(tmp_path, name=names * 2, x=values, land=lands).path
     run = probe(model, api.Table(path=path, group="land"), hold_out="groups")
-    assert sum(run.findings[0].parts.values()) == pytest.approx(0, abs=1e-9)
+    assert sum(run.findings[0].influences.values()) == pytest.approx(0, abs=1e-9)
 
 
 def test_too_many_folds_are_refused_and_leaving_one_out_is_not():

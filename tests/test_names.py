@@ -1,4 +1,4 @@
-"""What models, checkpoints and spaces are called, and the one rule for a reply."""
+"""What models, checkpoints and spaces are called."""
 
 import json
 import re
@@ -14,38 +14,11 @@ from grounding.report.presenter import findings_of
 from grounding.report.tables.scores import score_table
 from grounding.runs.checkpoints import step_of
 from grounding.runs.folder import finished_runs
+from grounding.text.sentences import say
 from tests.own.options import Constant
 from tests.support import ROOT
 
 RELEASED = ROOT / "tests" / "released"
-
-
-def between(low, high):
-    return {"value": (low + high) / 2, "low": low, "high": high, "n": 50}
-
-
-@pytest.mark.parametrize(
-    ("score", "lead", "more", "reply"),
-    [
-        ((0.2, 0.4), (0.1, 0.3), {}, "yes"),
-        ((0.2, 0.4), (-0.1, 0.04), {}, "no"),
-        ((0.2, 0.4), (-0.1, 0.06), {}, "cannot tell"),
-        ((-0.1, 0.04), (0.1, 0.3), {}, "no"),
-        ((-0.1, 0.2), (-0.3, -0.1), {}, "cannot tell"),
-        ((-0.1, 0.04), (0.1, 0.3), {"doubt": "One row holds it all."}, "cannot tell"),
-        ((0.2, 0.4), (0.1, 0.3), {"doubt": "One row holds it all."}, "yes"),
-        ((0.2, 0.4), (0.1, 0.3), {"obstacle": "Nothing was on the scale."}, "cannot tell"),
-        ((0.2, 0.4), (0.1, 0.3), {"conditions": {"harmless": "no"}}, "no"),
-        ((0.2, 0.4), (0.1, 0.3), {"chance": None}, None),
-    ],
-)
-def test_the_rule_for_a_reply(score, lead, more, reply):
-    rival = api.BaselineScore("spelling", between(0, 0.1), between(*lead), must_be_beaten=True)
-    finding = api.Finding(
-        question="encoded", measure="R²", score=between(*score), baselines=[rival], **more
-    )
-    stored = api.Finding.from_record(json.loads(json.dumps(finding.as_record())))
-    assert finding.reply == stored.reply == reply
 
 
 def from_the_hub(run, name, revision=None):
@@ -90,14 +63,14 @@ def test_no_config_key_or_null_reaches_a_name(tmp_path):
     assert set(space_names(runs).values()) == {"Months"}
 
 
-@pytest.mark.parametrize("release", ["6fca5da", "61a39b7"])
+@pytest.mark.parametrize("release", ["6fca5da", "61a39b7", "c167c37"])
 def test_the_runs_of_each_release_give_findings(release):
     runs = list(finished_runs(RELEASED / release / "results"))
     findings = findings_of(runs)
     assert {f.run.titles["study"] for f in findings} == {run.titles["study"] for run in runs}
     for finding in findings:
         assert not re.search(r"\w=|null|None", f"{finding.subject} {finding.label}")
-        if finding.is_main and "verdict" in finding.run.facts:
+        if finding.is_main and not finding.axis and "verdict" in finding.run.facts:
             assert finding.reply == finding.run.facts["verdict"]["reply"]
 
 
@@ -111,8 +84,8 @@ def test_models_that_read_different_concepts_are_marked_and_not_ranked(tmp_path)
         model, table = api.WordVectors(path=str(path)), api.Table(path=str(tmp_path / "t.csv"))
         runs.append(api.probe(model, table, permutations=19, out=tmp_path))
     findings = findings_of(runs)
-    assert "cannot be ranked" in cards_of(findings)[0].text
+    assert cards_of(findings)[0].text == say("report.other_concepts")
     table = score_table("", findings)
-    assert "cannot be ranked" in table.notes[-1]
+    assert say("report.other_concepts") in table.notes[-1]
     counts = [row[table.sections[0].columns.index("n")].text for row in table.sections[0].rows]
     assert sorted(counts) == ["22", "30"]

@@ -10,8 +10,11 @@ from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from grounding import api
+from grounding.report.presenter import findings_of
 from grounding.runs.folder import finished_runs
+from grounding.runs.verdicts import headline
 from grounding.studies.mapping.report import browser as answers
+from grounding.text.sentences import say
 from tests.page_results import HOSTILE, fill
 from tests.support import ROOT, needs
 
@@ -99,7 +102,10 @@ def test_a_study_has_a_real_prompt_and_its_findings(visit, runs):
     assert query == run.items[0]["query"]
     finding = page.locator("#study-mapping > .finding", has_text="Colours").first
     score = "{value:.3f} [{low:.3f}, {high:.3f}]".format(**run.metrics["pair_accuracy"])
-    for words in ("Follows the query?\n\nYes.", score, "chance gives 0.5.", "307 queries"):
+    (found,) = (each for each in findings_of([run]) if each.is_main)
+    assert (found.reply, found.chance) == ("yes", 0.5)
+    figures = say("mapping.follows.figures", finding=found, **found.details)
+    for words in (f"{found.asked}\n\n{headline(found)}", score, figures, "307 queries"):
         assert words in finding.inner_text()
     for term in ("pair accuracy:", "shared_words:", "unseen labels:"):
         assert term in " ".join(
@@ -277,7 +283,9 @@ def test_it_opens_on_the_answer_and_each_cell_leads_to_its_evidence(visit):
     assert (
         re.search(r"[\d.]+( \[.*?\])?(?=,|$)", cell.get_attribute("title"))[0] in card.inner_text()
     )
-    assert "On synthetic data: " in page.text_content("#study-compose .result")
+    assert say("report.on_synthetic_data", verdict="") in page.text_content(
+        "#study-compose .result"
+    )
 
 
 def test_no_config_key_or_null_reaches_a_heading(visit):

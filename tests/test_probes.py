@@ -22,6 +22,8 @@ from grounding.instruments.sample import Sample
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
+from grounding.text.sentences import say
+from tests.finding_support import caveats_of, reason_of
 from tests.geometry_support import write_table, write_vectors
 from tests.support import ROOT
 
@@ -70,12 +72,13 @@ def test_axes_get_their_own_verdicts_and_paired_tests(probe, tmp_path, rng):
 
 def test_a_space_gets_no_no_while_one_of_its_axes_gets_a_yes(rng):
     names, held = made_up(200, rng), rng.normal(size=200)
-    spelt = [[name.count(letter) for letter in "aeo"] for name in names]
-    points = np.column_stack([held, spelt + rng.normal(0, 0.1, (200, 3))])
+    letters = [[name.count(letter) for letter in "aeo"] for name in names]
+    points = np.column_stack([held, letters + rng.normal(0, 0.1, (200, 3))])
     whole, *others = outcome_of(listed(names, points), holding(held, 0.5, rng)).findings
     assert next(each.reply for each in others if each.is_main) == "yes"
     assert whole.baselines[0].lead["high"] < 0
     assert whole.reply == "cannot tell"
+    assert "geometry.an_axis_is_encoded" in caveats_of(whole)
 
 
 def ridge_with_sklearn(features, values, train, test, standardise=True):
@@ -128,7 +131,7 @@ def test_controls_come_from_columns_frequency_and_files(probe, tmp_path, rng):
     for control, lost in (("frequency", "'qzxqzx'"), ("zipf", "'the'"), (model.path, None)):
         run = probe(model, table, controls=[control])
         assert (run.facts["verdict"]["reply"], run.facts["verdict"]["added"]) == ("no", "no")
-        assert "adds nothing" in run.facts["verdict"]["text"]
+        assert reason_of(run.findings[0]) == "added"
         assert len(run.items) == len(names) - bool(lost)
         assert not lost or f"{control} has no value: {lost}" in " ".join(run.facts["notes"])
     before = probe(model, table, controls="zipf").path
@@ -201,6 +204,10 @@ def languages(tmp_path, rng, concepts=200):
     return write_vectors(tmp_path, names, states), table
 
 
+def transfer_of(run):
+    return next(each for each in run.findings if each.template == "geometry.transfer")
+
+
 def test_a_probe_transfers_to_groups_that_share_its_direction(probe, tmp_path, rng):
     run = probe(*languages(tmp_path, rng), train_on=["a"])
     verdict = run.facts["verdict"]
@@ -217,16 +224,16 @@ def test_a_probe_transfers_to_groups_that_share_its_direction(probe, tmp_path, r
 
 
 @pytest.mark.parametrize(
-    ("spoil", "reply", "said"),
+    ("spoil", "reply", "remedy"),
     [
-        (lambda x: -x, "no", "Transfer from a to b: no."),
+        (lambda x: -x, "no", ""),
         (lambda x: [-999, *-x[1:]], "cannot tell", "domain.missing=[-999]"),
         (lambda x: [-999, *x[1:]], "cannot tell", "domain.missing=[-999]"),
-        (lambda x: 0 * x + 0.3, "cannot tell", "they count as"),
+        (lambda x: 0 * x + 0.3, "cannot tell", ""),
     ],
 )
 def test_transfer_gets_a_no_only_from_values_that_could_show_it(
-    probe, tmp_path, rng, spoil, reply, said
+    probe, tmp_path, rng, spoil, reply, remedy
 ):
     names, values = made_up(1000, rng), rng.normal(size=1000)
     values[500] = 1  # So the code's row pulls the correlation down.
@@ -234,7 +241,14 @@ def test_transfer_gets_a_no_only_from_values_that_could_show_it(
     table = write_table(tmp_path, X | {"group": "language"}, name=names, **columns)
     run = probe(write_vectors(tmp_path, names, holding(values, 1, rng)), table, train_on="a")
     assert run.facts["verdict"]["reply"] == reply
-    assert said in run.facts["verdict"]["text"]
+    transfer = transfer_of(run)
+    assert (transfer.setting, transfer.reply) == ("from a to b", reply)
+    caveats = caveats_of(transfer)
+    if remedy:
+        assert remedy in caveats["verdicts.on_the_data"]["note"]
+    elif reply == "cannot tell":
+        power = caveats["geometry.few_concepts"]
+        assert power["effective"] < power["needed"] <= power["n"]
 
 
 def test_transfer_gets_no_no_while_one_axis_transfers(probe, tmp_path, rng):
@@ -246,7 +260,7 @@ def test_transfer_gets_no_no_while_one_axis_transfers(probe, tmp_path, rng):
     run = probe(write_vectors(tmp_path, names, states), table, train_on="a")
     assert run.metrics["transfer_r_b"]["high"] < 0.15
     assert run.facts["verdict"]["reply"] == "cannot tell"
-    assert "Taken alone, x gets a yes from a to b." in run.facts["verdict"]["text"]
+    assert caveats_of(transfer_of(run))["geometry.an_axis_is_encoded"] == {"axes": ["x"]}
 
 
 def test_the_methods_count_only_the_groups_that_are_trained_on(probe, tmp_path, rng):
@@ -370,7 +384,7 @@ def test_a_kept_probe_agrees_with_scikit_learn_and_with_its_saved_copy(tmp_path,
         api.load_probe(table.path, model)
 
 
-def test_a_run_predicts_new_names_in_the_domains_own_coordinates(probe, tmp_path, rng):
+def test_a_run_predicts_new_names_in_the_domains_own_coordinates(probe, noted, tmp_path, rng):
     names, hours = [*made_up(99, rng), "=1+1"], rng.uniform(0, 24, 100)
     clock = np.column_stack([np.cos(hours * np.pi / 12), np.sin(hours * np.pi / 12)])
     model = write_vectors(tmp_path, names, holding(clock, 0.1, rng))
@@ -382,13 +396,14 @@ def test_a_run_predicts_new_names_in_the_domains_own_coordinates(probe, tmp_path
     written = pd.read_csv(run.path / "predictions.csv")
     assert list(written.name[-2:]) == ["'=1+1", "unknown"]
     assert np.abs((written.hour[:-1] - hours[80:] + 12) % 24 - 12).max() < 2 * written.within[0] < 1
-    assert "cannot read 1 of them: 'unknown'" in " ".join(run.facts["notes"])
+    assert noted["geometry.notes.unread"] == {"names": ["unknown"]}
 
 
-def test_the_untrained_rung_can_be_left_out(probe, tiny):
+def test_the_untrained_baseline_can_be_left_out(probe, tiny):
     run = probe(api.Causal(name=str(tiny)), api.Months(), untrained=False)
     assert ("rsa_embeddings" in run.metrics, "rsa_untrained" in run.metrics) == (True, False)
-    assert run.findings[0].caveat == "no untrained rung"
+    assert run.findings[0].qualifier == say("geometry.without_untrained")
+    assert "geometry.no_untrained" in [caveat.code for caveat in run.findings[0].caveats]
 
 
 def test_the_example_notebook_runs(probe, tiny, tmp_path, monkeypatch):

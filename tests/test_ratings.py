@@ -1,7 +1,6 @@
 """The ratings study as a user meets it: its prompts, its verdicts, its files and its messages."""
 
 import csv
-import json
 
 import numpy as np
 import pytest
@@ -19,13 +18,14 @@ from grounding.instruments.rating.questions import built_in
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.runs.study import Runtime
-from grounding.runs.verdicts import verdict
 from grounding.studies.ratings.answers import Answered
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.survey import Survey
+from grounding.text.sentences import say
 from tests import raters
+from tests.finding_support import caveats_of, reason_of
 from tests.raters import Rater
 
 VALUES = raters.made_up_words(400)
@@ -61,20 +61,32 @@ def explained(domain, controls=None):
 
 
 @pytest.mark.parametrize(
-    ("rater", "reply", "words_in_verdict"),
+    ("rater", "reply", "reason", "caveat"),
     [
-        (Rater(raters.knowing(VALUES)), "yes", "cannot rule spelling out"),
-        (Rater(raters.by_spelling), "no", "no further than spelling"),
-        (Rater(raters.copying), "no", "“Worth rating of {name}:”"),
-        (Rater(raters.knowing(VALUES), on_scale=0.005), "cannot tell", "not answering"),
-        (Rater(lambda names, _: -VALUES[names[0]]), "cannot tell", "run against people's"),
+        (Rater(raters.knowing(VALUES)), "yes", None, "ratings.small_table"),
+        (Rater(raters.by_spelling), "no", "partial", "ratings.holds_for"),
+        (Rater(raters.copying), "no", "chance", "ratings.holds_for"),
+        (
+            Rater(raters.knowing(VALUES), on_scale=0.005),
+            "cannot tell",
+            "ratings.off_scale",
+            "ratings.off_scale",
+        ),
+        (
+            Rater(lambda names, _: -VALUES[names[0]]),
+            "cannot tell",
+            "ratings.reversed",
+            "ratings.reversed",
+        ),
     ],
 )
-def test_each_synthetic_rater_gets_its_verdict(words, rater, reply, words_in_verdict):
+def test_each_synthetic_rater_gets_its_verdict(words, rater, reply, reason, caveat):
     (finding,) = outcome_of(rater, words, prompts=3).findings
-    assert finding.reply == reply
-    assert words_in_verdict in verdict(finding)
-    assert sum(finding.parts.values()) == pytest.approx(0, abs=1e-9)
+    assert (finding.reply, reason_of(finding)) == (reply, reason)
+    assert caveat in caveats_of(finding)
+    if reply == "no":
+        assert caveats_of(finding)[caveat]["wordings"] == ["Worth rating of {name}:"]
+    assert sum(finding.influences.values()) == pytest.approx(0, abs=1e-9)
 
 
 def test_a_guesser_gets_a_no_once_the_interval_rules_the_margin_out(words):
@@ -96,7 +108,7 @@ def test_a_wording_that_hides_what_a_model_knows_gives_no_no():
     assert outcome.metrics["spearman"]["value"] == 0
     assert outcome.metrics["spearman_words"]["value"] == pytest.approx(1)
     assert outcome.findings[0].reply == "yes"
-    assert "between two words" in outcome.findings[0].headline
+    assert outcome.findings[0].score == outcome.metrics["spearman_words"]
     assert outcome.findings[0].paired_score == outcome.metrics["spearman"]
     (undecided,) = outcome_of(
         Rater(
@@ -230,7 +242,8 @@ def test_several_columns_with_a_file_of_questions_and_a_list_to_rate(table, tmp_
         assert run.metrics[f"{axis}/spearman"]["value"] == pytest.approx(spearmanr(items)[0])
     assert [(f.axis, f.reply) for f in run.findings] == [(a, "yes") for a in ("", "worth", "harm")]
     assert run.facts["verdict"]["reply"] == "yes"
-    assert any("Worth rating of {name}:" in note for note in run.facts["notes"])
+    usual = {"axis": "worth", "instruction": "", "text": "Worth rating of {name}:"}
+    assert say("ratings.notes.question", **usual) in run.facts["notes"]
     with (run.path / "predictions.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["name"] for row in rows[:4]] == ["zig", "'=moa", known, "zig"]
@@ -324,7 +337,7 @@ def test_bad_settings_are_refused_before_any_model(table, tmp_path, columns, set
         )
 
 
-def test_a_list_with_no_values_is_rated_and_not_scored(cli, tiny, tmp_path):
+def test_a_list_with_no_values_is_rated_and_not_scored(cli, noted, tiny, tmp_path):
     (tmp_path / "words.txt").write_text("red\nÉclair\n")
     job = ["study=ratings", "model=hf", f"model.name={tiny}", "predict=words.txt"]
     assert cli(*job).fails_with("Say what to ask")
@@ -333,7 +346,7 @@ def test_a_list_with_no_values_is_rated_and_not_scored(cli, tiny, tmp_path):
     assert not run.findings
     assert run.prompts[0]["prefix"] + run.prompts[0]["query"] == "Word: red\nRating:"
     assert [item["name"] for item in run.items] == ["red", "Éclair"]
-    assert "get no score" in json.dumps(run.facts["notes"])
+    assert "ratings.notes.unscored" in noted
     assert "Word: red" in api.write_report(tmp_path / "results").read_text("utf-8")
 
 

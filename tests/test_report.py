@@ -5,11 +5,8 @@ import io
 import re
 import subprocess
 
-import pytest
-
 from grounding import api
 from grounding.report import __main__ as report
-from grounding.report.findings.named import tally
 from grounding.report.tables.latex import as_latex
 from grounding.report.tables.printed import PrintedTable, Section, as_csv, as_markdown
 from grounding.studies.mapping.report.evidence import evidence
@@ -68,20 +65,6 @@ def test_latex_compiles_and_shows_the_text(tmp_path):
     assert r"\input{x} 100%" in text
     assert "OWNED" not in text
     assert "Erratum" in text
-
-
-@pytest.mark.parametrize(
-    ("replies", "headline"),
-    [
-        ("y?n", "Yes for a. No for c. We cannot tell for b."),
-        ("yy????", "Yes for a and b. We cannot tell for 4 of 6."),
-        ("yy", "Yes for both."),
-        ("???", "We cannot tell for all 3."),
-    ],
-)
-def test_a_headline_accounts_for_the_models(replies, headline):
-    words = {"y": "yes", "n": "no", "?": "cannot tell"}
-    assert tally(dict(zip("abcdef", map(words.get, replies), strict=False))) == headline
 
 
 def test_the_command_names_what_it_cannot_read(cli):

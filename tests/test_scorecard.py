@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from grounding import api
+from grounding.report.presenter import findings_of
+from grounding.report.scorecard.grid import Scorecard
 from tests.support import needs
 
 AXES = ("Sweet", "a&b")
@@ -48,7 +50,7 @@ def test_each_column_is_asked_three_ways_of_each_model_that_can_be_asked(
     stored = rated.metrics["a&b/spearman"]
     assert {key: float(cells["tiny", "a&b", "expressed"][key]) for key in stored} == stored
     assert done.out.rstrip().endswith(".")
-    assert "encode 0 to 1 of 2 properties, to express 0 of 2 (1 model asked)" in done.out[-400:]
+    assert Scorecard.of(findings_of(done.runs)).sentence in done.out[-400:]
 
     results = api.load_results(done.folder)
     tests = results.comparisons.query("between == 'models'").set_index("within")

@@ -9,7 +9,12 @@ from grounding import api
 from grounding.runs.comparison import holm, paired
 from grounding.runs.statistics import summarise
 from grounding.studies.mapping.report.diagnostics import confusion, habits
-from grounding.studies.mapping.report.paper_tests import QUESTIONS, between_models, paper_verdicts
+from grounding.studies.mapping.report.paper_tests import (
+    ORDER,
+    QUESTIONS,
+    between_models,
+    paper_verdicts,
+)
 from tests.own.options import Constant
 
 
@@ -92,19 +97,22 @@ def in_all_worlds(model, out, **settings):
 
 
 @pytest.mark.parametrize(
-    ("model", "replies", "conclusion"),
+    ("model", "replies"),
     [
-        (Synthetic("structure"), ["yes", "yes", "yes", "yes"], "Uses the structure"),
-        (Synthetic("memory"), ["yes", "yes", "no", "yes"], "Looks like memory"),
-        (Synthetic("guess"), ["no", "no", "yes", "no"], "No better than guessing"),
-        (Constant("dark"), ["yes", "no", "yes", "no"], "as well in a random world"),
+        (Synthetic("structure"), ["yes", "yes", "yes", "yes"]),
+        (Synthetic("memory"), ["yes", "yes", "no", "yes"]),
+        (Synthetic("guess"), ["no", "no", "yes", "no"]),
+        (Constant("dark"), ["yes", "no", "yes", "no"]),
     ],
     ids=["structure", "memory", "guess", "constant"],
 )
-def test_each_synthetic_model_gets_its_verdict(tmp_path, model, replies, conclusion):
+def test_each_synthetic_model_gets_its_verdict(tmp_path, model, replies):
     (verdict,) = paper_verdicts(in_all_worlds(model, tmp_path, prompts=10))
     assert [verdict.reply(question) for question in QUESTIONS] == replies
-    assert conclusion in verdict.conclusion
+    if replies == ["yes"] * 4:  # The order of the worlds tells structure from memory.
+        assert verdict.reply(ORDER) == "yes"
+    elif replies[2] == "no":
+        assert verdict.reply(ORDER) != "yes"
 
 
 def test_too_few_queries_cannot_tell(tmp_path):

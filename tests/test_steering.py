@@ -17,7 +17,10 @@ from grounding import api
 from grounding.errors import TooLittleData
 from grounding.report.presenter import findings_of
 from grounding.report.tables.scores import score_table
+from grounding.runs.verdicts import headline
 from grounding.studies.steering.directions import Directions, Training
+from grounding.text.sentences import say
+from tests.finding_support import caveats_of, reason_of
 from tests.support import DEVICE, command, tiny_model
 
 COUNT, WIDTH = 600, 64
@@ -93,12 +96,15 @@ def test_a_network_that_uses_the_direction(planted):
     assert run.facts["verdict"]["reply"] == "yes"
     assert run.metrics["effect"]["low"] < 1 < run.metrics["effect"]["high"]
     assert value(run, "effect_probe") > 1 > 0.4 > value(run, "effect_random")
-    assert "a correlate that no control names" in run.facts["verdict"]["text"]
-    assert "against its shuffles, not against 0" in run.facts["verdict"]["text"]
     (finding,) = run.findings
-    assert value(run, "effect_probe_p") <= finding.p_of_conditions < 0.05
-    assert set(finding.parts) <= set(planted.names)
-    assert sum(finding.parts.values()) == pytest.approx(0, abs=1e-9)
+    assert "steering.correlate" in caveats_of(finding)
+    assert (finding.p, finding.details["probe_p"]) == (
+        value(run, "effect_p"),
+        value(run, "effect_probe_p"),
+    )
+    assert value(run, "effect_probe_p") <= finding.p_of_yes < 0.05
+    assert set(finding.influences) <= set(planted.names)
+    assert sum(finding.influences.values()) == pytest.approx(0, abs=1e-9)
     assert not run.figures
 
 
@@ -106,8 +112,10 @@ def test_a_network_whose_answer_reads_a_noisier_direction(planted):
     run = planted.steer(planted.network(NOISY))
     assert run.metrics["effect"]["low"] > 0.5
     assert run.facts["verdict"]["reply"] == "no"
-    assert "draw on these states, but not along the probe's" in run.facts["verdict"]["text"]
-    assert "other tests, which can give a no" in score_table("", findings_of([run])).notes[1]
+    (finding,) = run.findings
+    assert (finding.replies["pattern"], finding.replies["shuffles"]) == ("yes", "yes")
+    assert reason_of(finding) == "probe"
+    assert say("report.other_checks") in score_table("", findings_of([run])).notes
 
 
 def test_a_network_that_uses_only_a_correlate(planted):
@@ -116,31 +124,31 @@ def test_a_network_that_uses_only_a_correlate(planted):
     run = planted.steer(network, controls=["glow"])
     assert run.facts["verdict"]["reply"] == "no"
     assert value(run, "effect") == pytest.approx(0, abs=1e-3)
-    assert "hold glow fixed" in run.facts["verdict"]["text"]
+    assert run.findings[0].details["controls"] == ["glow"]
     skewed = planted.steer(network, controls=["skewed"])
     assert value(skewed, "effect") == pytest.approx(0, abs=0.05)
 
 
 @pytest.mark.parametrize(
     ("reads", "on_scale", "reason"),
-    [(DISTRACTION, 10, "do not surely rise"), (CLEAN, -2, "of the model's probability")],
+    [(DISTRACTION, 10, "steering.not_expressed"), (CLEAN, -2, "steering.off_scale")],
 )
-def test_nothing_is_edited_behind_a_closed_gate(planted, monkeypatch, reads, on_scale, reason):
+def test_nothing_is_edited_with_no_rating_to_move(planted, monkeypatch, reads, on_scale, reason):
     for operation in ("score_edited", "represent"):
         monkeypatch.setattr(api.InMemory, operation, lambda *_: pytest.fail("It was asked."))
     run = planted.steer(planted.network(reads, on_scale=on_scale))
     assert run.facts["verdict"]["reply"] == "cannot tell"
-    assert reason in run.facts["verdict"]["text"]
+    assert reason_of(run.findings[0]) == reason
     assert value(run, "effect") is None
     assert "we added" not in str(api.methods_of(run))
 
 
-def test_nothing_counts_an_example_among_the_edited_concepts(planted):
+def test_nothing_counts_an_example_among_the_edited_concepts(planted, noted):
     run = planted.steer(planted.network(CLEAN), examples=60, layers=1)
     tested, rated = (run.metrics[key]["n"] for key in ("effect", "spearman"))
     assert tested < 32
     assert (run.facts["roles"]["tested"], run.facts["roles"]["rated"]) == (tested, rated)
-    assert f"the effects on {tested} concepts" in " ".join(run.facts["notes"])
+    assert set(noted["steering.notes.roles"]["tested"]) == {tested}
     assert f"each of {tested} other concepts" in str(api.methods_of(run))
     assert f"ratings of {rated} concepts" in str(api.methods_of(run))
 
@@ -152,14 +160,14 @@ def test_an_edit_that_damages_the_answers_gives_no_verdict(planted):
     run = planted.steer(network, dose=14)
     assert value(run, "on_scale_kept") < 0.5
     assert run.facts["verdict"]["reply"] == "cannot tell"
-    assert "Try a lower dose" in run.facts["verdict"]["text"]
+    assert reason_of(run.findings[0]) == "steering.damage"
 
 
 def test_a_dose_that_runs_into_the_scales_ends_earns_no_no(planted):
     run = planted.steer(planted.network(CLEAN), dose=300, layers=1)
     assert run.metrics["effect"]["high"] < 0.05
     assert run.facts["verdict"]["reply"] == "cannot tell"
-    assert "a dose of 2 or less" in run.facts["verdict"]["text"]
+    assert caveats_of(run.findings[0])["steering.large_dose"] == {"most": 2}
 
 
 def test_a_no_needs_every_layer(planted):
@@ -169,19 +177,18 @@ def test_a_no_needs_every_layer(planted):
     assert not last.v_proj.weight.any()  # The answer has left the name before layer 1.
     run = planted.steer(network)
     assert (run.facts["chosen_layers"], run.facts["verdict"]["reply"]) == ({"warmth": 0}, "yes")
-    assert (
-        "by less than 0.05 at layer 1."
-        in planted.steer(network, layers=[1]).facts["verdict"]["text"]
-    )
+    (late,) = planted.steer(network, layers=[1]).findings
+    assert (late.reply, late.margin, late.details["layers"]) == ("no", 0.05, [1])
 
 
 @pytest.mark.parametrize(
-    ("question", "doubt"), [("{name} is", "opens the input"), ("Is {name} a {name}", "name twice")]
+    ("question", "caveat"),
+    [("{name} is", "steering.name_opens_input"), ("Is {name} a {name}", "steering.name_twice")],
 )
-def test_a_question_that_could_hide_an_effect_earns_no_no(planted, question, doubt):
+def test_a_question_that_could_hide_an_effect_earns_no_no(planted, question, caveat):
     run = planted.steer(planted.network(CORRELATE), question=question, controls="glow", layers=1)
     assert run.facts["verdict"]["reply"] == "cannot tell"
-    assert doubt in run.facts["verdict"]["text"]
+    assert caveat in caveats_of(run.findings[0])
 
 
 def test_a_full_run_of_two_axes(planted):
@@ -210,7 +217,9 @@ def test_the_command_line_plans_runs_and_repeats_without_torch(planted, cli, tmp
     assert "to compute" in cli("-m", *settings, "dry_run=true", "seed=0,1").out
     assert cli(*settings, "layers=[1,2]").fails_with("no layer 2", "from 0 to 1")
     assert not list(tmp_path.glob("results/cache/v*"))
-    assert "Is it used? Yes" in cli(*settings).out
+    done = cli(*settings)
+    assert done.run.findings[0].reply == "yes"
+    assert headline(done.run.findings[0]) in " ".join(done.out.split())
     again = command(tmp_path, *settings, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert again.run.facts["computed"] == 0
     assert " torch\n" not in again.err

@@ -1,7 +1,9 @@
 """A mapping verdict does not depend on how its table is written, and a no is earned."""
 
 import itertools
+import json
 import random
+import shutil
 import tempfile
 from dataclasses import dataclass
 
@@ -15,10 +17,10 @@ from benchmarks import mapping_simulation
 from grounding import api
 from grounding.runs.execution import execute
 from grounding.runs.settings import distinct
-from grounding.studies.mapping.report import doubts
+from grounding.studies.mapping.report import caveats
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.findings import findings
+from tests.finding_support import caveats_of, reason_of
 
 ASKED = (v.FOLLOWS, v.BEYOND_COPYING, v.BEYOND_WORDS)
 REPLIES = {
@@ -189,7 +191,7 @@ def test_an_answer_is_read_under_another_separator_than_its_labels(tmp_path):
     def answer(asked, shown):
         return [f"pale {names[row].replace('-', ' ')}" for row in asked]
 
-    assert judge(names, WORDS, answer, tmp_path).on(v.FOLLOWS)[0].figure.value == 1
+    assert judge(names, WORDS, answer, tmp_path).evidence[0].figure.value == 1
 
 
 RATINGS = np.random.default_rng(0).uniform(1, 9, (300, 1)).round(2)
@@ -201,7 +203,8 @@ def test_perfect_answers_on_another_scale_get_no_no(tmp_path, unit, zero):
     verdict = judge(made_up(300), points, lambda q, _: RATINGS[q, 0], tmp_path, task="locate")
     assert verdict.run.metrics["correlation_1"]["value"] == pytest.approx(1)
     assert "no" not in replies_of(verdict)
-    assert conclusion(verdict).count("answers are on another scale: most lie from 1.") == 1
+    (scale,) = (c for c in verdict.finding.standing_caveats if c.code == "mapping.another_scale")
+    assert 1 <= scale.figures["said"][0] < 2
     assert [found.reply for _, found in findings([verdict.run], 0.05)] == ["cannot tell"]
 
 
@@ -224,7 +227,8 @@ def test_answers_on_the_tables_scale_are_judged_as_they_are(tmp_path):
 
     assert replies_of(verdict(lambda q, _: RATINGS[q, 0]))[:2] == ["yes", "yes"]
     assert verdict(lambda q, _: [5] * len(q)).reply(v.FOLLOWS) == "no"
-    assert "move against the query" in conclusion(verdict(lambda q, _: 10 - RATINGS[q, 0]))
+    reversed_answers = verdict(lambda q, _: 10 - RATINGS[q, 0])
+    assert reason_of(reversed_answers.finding) == "mapping.against_the_query"
 
 
 def test_no_no_where_a_correlation_shows_along_a_short_axis(tmp_path):
@@ -236,9 +240,12 @@ def test_no_no_where_a_correlation_shows_along_a_short_axis(tmp_path):
         return [tuple(point) for point in said[asked].tolist()]
 
     verdict = judge(made_up(1000), points, answer, tmp_path, task="locate")
-    assert verdict.on(v.FOLLOWS)[0].figure.ends()[1] < 0.55
-    assert "cannot tell whether it follows" in conclusion(verdict)
-    assert "do correlate with the truth (r = 1.00)" in conclusion(verdict)
+    assert verdict.evidence[0].figure.ends()[1] < 0.55
+    assert (verdict.finding.reply, reason_of(verdict.finding)) == (
+        "cannot tell",
+        "mapping.correlates",
+    )
+    assert verdict.finding.reason.figures["r"] == pytest.approx(1, abs=0.005)
 
 
 @pytest.mark.parametrize("known", [0, 10])
@@ -247,7 +254,8 @@ def test_a_few_exact_labels_stand_against_a_no(tmp_path, known):
     said = np.r_[np.arange(known), stream.integers(0, 1000, 1000 - known)]
     points = stream.uniform(0, 100, (1000, 2)).round(2)
     run = judge(names, points, lambda asked, _: [names[row] for row in said[asked]], tmp_path).run
-    assert ("exact label more often" in doubts.seen_by_another_measure(run, 0.05)) == (known > 0)
+    codes = [caveat.code for caveat in caveats.seen_by_other_measures(run)]
+    assert ("mapping.exact_answers" in codes) == (known > 0)
 
 
 def test_no_no_where_nearly_all_concepts_have_one_value(tmp_path):
@@ -261,7 +269,7 @@ def test_no_no_where_nearly_all_concepts_have_one_value(tmp_path):
         split=api.ZeroShot(),
     )
     assert verdict.reply(v.FOLLOWS) == "cannot tell"
-    assert "both queries lie at one point" in conclusion(verdict)
+    assert reason_of(verdict.finding) == "mapping.few_distinct_points"
 
 
 def test_words_at_one_point_of_a_coarse_scale_are_no_synonyms(tmp_path):
@@ -276,14 +284,15 @@ def test_a_run_that_the_correction_changes_is_kept_apart_and_its_yes_withheld(tm
         assert unchanged.facts["identity"]["protocol"] == 1
     names = [SPELLINGS["hyphens"](a, b) for a, b in WORDS]
     new = judge(names, WORDS, lambda asked, _: [names[row] for row in asked], tmp_path).run
-    old = api.Run(new.path)
     assert new.facts["identity"]["protocol"] == 2
-    old.facts["identity"]["protocol"] = 1
-    del old.facts["placing"]
+    old = api.Run(shutil.copytree(new.path, tmp_path / "old"))
+    facts = new.facts | {"format": 1, "identity": new.facts["identity"] | {"protocol": 1}}
+    del facts["placing"]
+    (old.path / "run.json").write_text(json.dumps(facts))
     assert len(distinct([new, old])) == 2
     of_new, of_old = v.verdicts([new, old])
     assert [each.reply(v.BEYOND_COPYING) for each in (of_new, of_old)] == ["yes", "cannot tell"]
-    assert "Run its command again: the answers are cached." in conclusion(of_old)
+    assert "stored.whole_words" in caveats_of(of_old.finding)
 
 
 def test_the_simulation_gives_few_false_replies_on_synonyms():

@@ -12,10 +12,11 @@ from scipy.spatial.distance import cdist
 
 from grounding import api
 from grounding.studies.mapping.report import verdicts as v
-from grounding.studies.mapping.report.conclusions import conclusion
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import paper_verdicts
+from tests.finding_support import caveats_of, reason_of
 from tests.own.options import Constant
+from tests.support import ROOT
 
 
 def synthetic_points():
@@ -106,35 +107,45 @@ def experiment(model, out, prompts, **settings):
     ]  # fmt: skip
 
 
+def figure_of(verdict):
+    """Its pair accuracy in the original world."""
+    return verdict.evidence[0].figure
+
+
 @pytest.mark.parametrize(
-    ("model", "replies", "words"),
+    ("model", "replies"),
     [
-        (Synthetic("mapper"), "yes, no, yes, yes, yes", "do not explain that"),
-        (Synthetic("memoriser"), "yes, yes, no, yes, yes", "draws on memory (shuffled"),
-        (Synthetic("rattled memoriser"), "yes, yes, no, yes, yes", "does not learn from"),
-        (Synthetic("mostly memoriser"), "yes, yes, memory wins, yes, yes", "do not outweigh"),
-        (Synthetic("copier"), "yes, no, yes, no, not asked", "does not go beyond copying"),
-        (Synthetic("word matcher"), "yes, no, yes, yes, no", "with the examples explain that"),
-        (Constant("kind1 sort1"), "no" + ", not asked" * 4, "one answer per prompt"),
-        (Synthetic("guesser"), "no" + ", not asked" * 4, "does not follow the query"),
+        (Synthetic("mapper"), "yes, no, yes, yes, yes"),
+        (Synthetic("memoriser"), "yes, yes, no, yes, yes"),
+        (Synthetic("rattled memoriser"), "yes, yes, no, yes, yes"),
+        (Synthetic("mostly memoriser"), "yes, yes, memory wins, yes, yes"),
+        (Synthetic("copier"), "yes, no, yes, no, not asked"),
+        (Synthetic("word matcher"), "yes, no, yes, yes, no"),
+        (Constant("kind1 sort1"), "no" + ", not asked" * 4),
+        (Synthetic("guesser"), "no" + ", not asked" * 4),
     ],
     ids=lambda value: getattr(value, "title", "") if not isinstance(value, str) else "",
 )
-def test_each_synthetic_model_gets_its_own_verdict(tmp_path, model, replies, words):
+def test_each_synthetic_model_gets_its_own_verdict(tmp_path, model, replies):
     # Shuffles differ most for a model that reads the examples, so a "no" to memory takes many.
     runs = experiment(model, tmp_path, prompts=50 if replies.startswith("yes, no") else 15)
     (verdict,) = v.verdicts(runs)
     assert runs[0].metrics["top1"]["value"] < 0.08
     assert ", ".join(map(verdict.reply, v.QUESTIONS)) == f"{replies}, yes"
-    assert words in conclusion(verdict)
-    assert ("one answer per prompt" in conclusion(verdict)) == isinstance(model, Constant)
+    finding = verdict.finding
+    asked = [reply for reply in replies.split(", ") if reply != "not asked"]
+    given = [each.reply for each in (finding, *finding.follow_ups)]
+    assert given == [reply.replace("memory wins", "cannot tell") for reply in asked]
+    assert ("mapping.memory_wins" in caveats_of(finding)) == ("memory wins" in asked)
+    assert ("mapping.one_answer" in caveats_of(finding)) == isinstance(model, Constant)
 
 
 def test_noise_that_lifts_the_inverted_world_is_not_called_learning(tmp_path):
     (verdict,) = v.verdicts(experiment(Synthetic("contradicted memoriser"), tmp_path, prompts=30))
-    assert [each.reply for each in verdict.on(v.EXAMPLES)] == ["no", "yes"]
+    alone = [each.reply for each, _ in verdict.evidence if each.question == v.EXAMPLES]
+    assert alone == ["no", "yes"]
     assert verdict.reply(v.EXAMPLES) == "memory wins"
-    assert "or merely make it noisier" in conclusion(verdict)
+    assert "mapping.memory_wins" in caveats_of(verdict.finding)
 
 
 @pytest.mark.parametrize(("kind", "reply"), [("mapper", "yes"), ("word matcher", "no")])
@@ -142,13 +153,15 @@ def test_log_probabilities_go_beyond_copying_only_if_they_beat_shared_words(tmp_
     run = api.evaluate(Synthetic(kind), Space(), decoding=api.Pairs(), prompts=10, out=tmp_path)
     (verdict,) = v.verdicts([run])
     assert [verdict.reply(q) for q in v.QUESTIONS[:4]] == ["yes", "not run", "not run", reply]
-    assert "sweep=experiment runs the controls" in conclusion(verdict)
+    assert "mapping.controls_not_run" in caveats_of(verdict.finding)
 
 
 def test_one_shuffle_decides_nothing(tmp_path):
     (verdict,) = v.verdicts(experiment(Synthetic("memoriser"), tmp_path, prompts=1))
     assert verdict.reply(v.MEMORY) == "cannot tell"
-    assert re.search(r"shuffled labels: 0\.\d+\)\. That needs 5 shuffles", conclusion(verdict))
+    memory = verdict.finding.follow_ups[0]
+    assert (memory.question, memory.is_void) == (v.MEMORY, True)
+    assert caveats_of(memory) == {"mapping.few_shuffles": {"needed": 5}}
 
 
 def test_another_answer_for_each_prompt_is_still_one_answer_per_prompt(tmp_path):
@@ -158,7 +171,7 @@ def test_another_answer_for_each_prompt_is_still_one_answer_per_prompt(tmp_path)
             yield {i: [api.Answer(last, last, None)] for i in range(len(request.queries))}
 
     (verdict,) = v.verdicts([api.evaluate(Echo(), Space(), prompts=5, out=tmp_path)])
-    assert "100% of a prompt's answers are the same" in conclusion(verdict)
+    assert caveats_of(verdict.finding)["mapping.one_answer"] == {"share": 1}
 
 
 def test_cannot_tell_says_about_how_much_would_decide(tmp_path):
@@ -167,19 +180,21 @@ def test_cannot_tell_says_about_how_much_would_decide(tmp_path):
 
     (verdict,) = v.verdicts([run(1)])
     assert verdict.reply(v.FOLLOWS) == "cannot tell"
-    needed = int(re.search(r"about (\d+) prompts in place of 1", conclusion(verdict))[1])
-    figure = verdict.on(v.FOLLOWS)[0].figure
+    advice = caveats_of(verdict.finding)["mapping.more_data"]
+    assert advice["now"]["prompts"] == 1
+    needed = advice["sizes"][0]["prompts"]
+    figure = figure_of(verdict)
     aim = max(figure.value - 0.5, 0.55 - figure.value)
     (later,) = v.verdicts([run(needed)])
-    assert aim / 2 < later.on(v.FOLLOWS)[0].figure.half_width() < 2 * aim
+    assert aim / 2 < figure_of(later).half_width() < 2 * aim
 
 
 def test_grids_with_one_gold_and_old_folders_say_what_to_do(tmp_path):
     (verdict,) = v.verdicts([api.evaluate(Constant("x"), api.Cardinal(), limit=2, out=tmp_path)])
-    assert "split=unseen_worlds" in conclusion(verdict)
-    del verdict.run.items[0]["pairs"]
-    (verdict,) = v.verdicts([verdict.run])
-    assert "Run its command again" in conclusion(verdict)
+    assert reason_of(verdict.finding) == "mapping.no_pairs"
+    (folder,) = ROOT.glob("tests/released/6fca5da/results/runs/cardinal-*")
+    (verdict,) = v.verdicts([api.Run(folder)])
+    assert caveats_of(verdict.finding) == {"stored.no_pair_accuracy": {"prompts": 1}}
 
 
 @pytest.mark.parametrize("limit", [6, 20, 45, 90])
@@ -221,10 +236,10 @@ def test_answers_that_cannot_be_read_decide_nothing_and_one_wild_answer_ties_no_
         run = api.evaluate(Locator(form), Space(), task="locate", prompts=3, out=tmp_path)
         return next(v.verdicts([run]))
 
-    assert verdict("({}, {}, {})").on(v.FOLLOWS)[0].figure.value > 0.95
+    assert figure_of(verdict("({}, {}, {})")).value > 0.95
     chatty = verdict("It is at ({}, {}, {})")
     assert chatty.reply(v.FOLLOWS) == "cannot tell"
-    assert "Only 0% of its answers hold a point" in conclusion(chatty)
+    assert caveats_of(chatty.finding)["mapping.few_readable"] == {"share": 0, "are_points": True}
 
 
 def test_a_model_that_is_always_right_on_grids_is_no_constant_and_no_copier(tmp_path):
@@ -238,7 +253,7 @@ def test_a_model_that_is_always_right_on_grids_is_no_constant_and_no_copier(tmp_
     split = api.UnseenConcepts(query_seen=True)
     (verdict,) = v.verdicts([api.evaluate(Oracle(), domain, split=split, limit=16, out=tmp_path)])
     assert (verdict.reply(v.FOLLOWS), verdict.reply(v.BEYOND_COPYING)) == ("yes", "not asked")
-    assert "one answer per prompt" not in conclusion(verdict)
+    assert "mapping.one_answer" not in caveats_of(verdict.finding)
 
 
 def test_repeating_one_prompt_narrows_nothing_and_is_never_advised(tmp_path):
@@ -254,7 +269,8 @@ def test_repeating_one_prompt_narrows_nothing_and_is_never_advised(tmp_path):
     assert thrice.metrics["pair_accuracy"]["high"] == pytest.approx(
         once.metrics["pair_accuracy"]["high"]
     )
-    assert "prompts in place" not in conclusion(next(v.verdicts([once])))
+    advice = caveats_of(next(v.verdicts([once])).finding)["mapping.more_data"]
+    assert not any(size["prompts"] for size in advice["sizes"])
 
 
 def test_a_users_domain_may_know_distances_between_its_own_worlds_only(tmp_path):
