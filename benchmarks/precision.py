@@ -1,4 +1,4 @@
-"""What `model.precision=mixed` changes: results, time, and the memory of a large model's ladder."""
+"""What `model.precision=mixed` changes: results, time, and the memory of a large geometry run."""
 
 import argparse
 import json
@@ -105,8 +105,8 @@ def speed(arguments: argparse.Namespace, scratch: Path) -> None:
     print_table(columns, map(row, arguments.models))
 
 
-def ladder(arguments: argparse.Namespace, scratch: Path) -> None:
-    """Peak memory of study=geometry in mixed, with every rung, on random weights of a Llama."""
+def geometry(arguments: argparse.Namespace, scratch: Path) -> None:
+    """Peak memory of study=geometry in mixed, with every baseline, on a Llama's random weights."""
     _save_random_llama(scratch / "model", LlamaConfig(**SHAPES[arguments.shape]))
     model = ["model=hf", f"model.name={scratch / 'model'}", "model.precision=mixed"]
     job = ["study=geometry", "domain=norms", f"limit={arguments.names}", "devices=cpu"]
@@ -136,7 +136,7 @@ def _save_random_llama(folder: Path, config: LlamaConfig) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (accuracy, speed, ladder)}
+    parts = {part.__name__: part for part in (accuracy, speed, geometry)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--models", nargs="+", default=["openai-community/gpt2"])

@@ -183,8 +183,8 @@ def _lift_mapping(run: Run, facts: Facts) -> None:
     if not facts["axes"]:
         return
     domain = facts["options"]["domain"]
+    facts["distance_unit"] = facts.get("distance_unit") or _DISTANCE_UNITS.get(domain, "")
     if "distance_penalty" not in facts:  # It is the distance of any answer that is no label.
-        facts["distance_unit"] = _DISTANCE_UNITS.get(domain, "")
         no_label = (i["scores"] for i in run.items if i["scores"].get("distance_in_domain") is None)
         if penalty := next((scores.get("distance") for scores in no_label), None):
             facts["distance_penalty"] = penalty

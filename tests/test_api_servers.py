@@ -216,7 +216,7 @@ def test_a_base_models_marks_stay(server):
 def test_an_answer_cached_with_no_checks_is_not_served_silently(
     server, tmp_path, caplog, endpoint, stored, is_reused
 ):
-    from grounding.models.api.model import _warn_once
+    from grounding.migrations import _warn_once
 
     _warn_once.cache_clear()
     ask(server, cache=tmp_path, endpoint=endpoint)

@@ -1,11 +1,14 @@
 """Numbers stand side by side only if they can be compared, and say what they rest on."""
 
 import csv
+import json
 import math
+import shutil
 
 import pytest
 
 from grounding import api
+from grounding.report.naming.names import model_names
 from grounding.studies.mapping.report import verdicts as v
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import between_models, paper_verdicts
@@ -61,7 +64,8 @@ def test_two_models_are_compared_only_on_the_same_prompts(tmp_path, monkeypatch)
     third = api.evaluate(Constant("c"), Space(), out=tmp_path)
     for run in (first, second, third):
         del run.facts["domain_fingerprint"]  # As in a released folder.
-    assert [pair[:2] for pair in between_models([first, second, third])] == [(first, second)]
+    pairs = between_models(model_names([first, second, third]))
+    assert [pair[:2] for pair in pairs] == [(first, second)]
 
 
 @pytest.mark.parametrize(("context", "domain"), [(256, api.Colour()), (128, api.Cities())])
@@ -98,6 +102,19 @@ def test_a_distance_shows_its_unit_and_how_much_of_it_is_the_penalty(tmp_path):
     ]
     assert [cell.split()[0] for cell in shown.values()] == ["22700.0", "400.0"]
     assert all(cell.endswith("(100% penalised)") for cell in shown.values())
+
+
+@pytest.mark.parametrize(
+    ("domain", "unit"),
+    [(api.Colour(), "RGB units"), (api.Xkcd(), "RGB units"), (api.Cielab(), "CIELAB units")],
+)
+def test_a_distance_between_colours_has_its_unit_in_a_new_run_and_an_old_one(
+    tmp_path, domain, unit
+):
+    new = api.evaluate(api.Nearest(), domain, limit=2, out=tmp_path)
+    old = api.Run(shutil.copytree(new.path, tmp_path / "old"))
+    (old.path / "run.json").write_text(json.dumps(new.facts | {"format": 1, "distance_unit": ""}))
+    assert [run.facts["distance_unit"] for run in (new, old)] == [unit] * 2
 
 
 @pytest.mark.parametrize(

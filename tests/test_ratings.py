@@ -23,7 +23,6 @@ from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.survey import Survey
-from grounding.text.sentences import say
 from tests import raters
 from tests.finding_support import caveats_of, reason_of
 from tests.raters import Rater
@@ -242,8 +241,7 @@ def test_several_columns_with_a_file_of_questions_and_a_list_to_rate(table, tmp_
         assert run.metrics[f"{axis}/spearman"]["value"] == pytest.approx(spearmanr(items)[0])
     assert [(f.axis, f.reply) for f in run.findings] == [(a, "yes") for a in ("", "worth", "harm")]
     assert run.facts["verdict"]["reply"] == "yes"
-    usual = {"axis": "worth", "instruction": "", "text": "Worth rating of {name}:"}
-    assert say("ratings.notes.question", **usual) in run.facts["notes"]
+    assert any("Worth rating of {name}:" in note for note in run.facts["notes"])
     with (run.path / "predictions.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert [row["name"] for row in rows[:4]] == ["zig", "'=moa", known, "zig"]

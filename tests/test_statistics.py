@@ -6,6 +6,7 @@ from scipy import stats
 
 from benchmarks.coverage import SCENARIOS, simulate
 from grounding import api
+from grounding.report.naming.names import model_names
 from grounding.runs.comparison import holm, paired
 from grounding.runs.statistics import summarise
 from grounding.studies.mapping.report.diagnostics import confusion, habits
@@ -128,13 +129,14 @@ def test_runs_with_other_settings_are_not_compared(tmp_path):
     (verdict,) = paper_verdicts([original, other_seed])
     assert verdict.reply("holds under rotation") == "not run"
     rivals = [api.evaluate(model, out=tmp_path) for model in (Synthetic("guess"), Constant("cat"))]
-    replies = [finding.reply for *_, finding in between_models([original, other_seed, *rivals])]
+    names = model_names([original, other_seed, *rivals])
+    replies = [finding.reply for *_, finding in between_models(names)]
     assert replies == ["memory is better", "memory is better", "equivalent"]
 
 
 def test_the_better_of_two_namesakes_is_told_from_the_other(tmp_path):
     runs = [api.evaluate(Constant(word), out=tmp_path) for word in ("cat", "blue")]
-    ((*_, test),) = between_models(runs)
+    ((*_, test),) = between_models(model_names(runs))
     assert test.reply == "constant (the model's says: blue) is better"
 
 

@@ -25,9 +25,8 @@ from grounding.models.interface import StateRequest
 from grounding.models.representing import represent
 from grounding.report.presenter import findings_of
 from grounding.runs.folder import Run
-from grounding.runs.verdicts import headline
 from grounding.text.sentences import say
-from tests.finding_support import caveats_of
+from tests.finding_support import caveats_of, reason_of
 from tests.support import ROOT, tiny_model
 from tests.test_states import (
     CARRIERS,
@@ -148,7 +147,7 @@ def test_a_stored_run_on_doubtful_states_has_no_verdict(tmp_path, monkeypatch, c
     on_states = caveats_of(finding).get("stored.wrong_states")
     assert on_states == ({"fault": say("stored.faults.across_sentences")} if has_window else None)
     assert (finding.reply == "cannot tell") or not has_window
-    assert (headline(finding) == say("verdicts.headline.cannot tell")) == has_window
+    assert (reason_of(finding) == "stored.wrong_states") == has_window
     assert ("Run it again" in caplog.text) == has_window
 
 

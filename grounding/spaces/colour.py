@@ -34,6 +34,7 @@ class Colour(PointDomain):
 
     anchors = ANCHORS
     axes = ("red", "green", "blue")
+    unit = "RGB units"
     usual_prefix = "RGB:"
 
     def bounds(self) -> tuple[World, World]:
@@ -103,6 +104,7 @@ class Cielab(PointDomain):
 
     anchors = ANCHORS
     axes = ("L", "a", "b")
+    unit = "CIELAB units"
     usual_prefix = "Lab:"
 
     def points(self) -> dict[str, World]:

@@ -80,7 +80,8 @@ class Scorecard:
         """Each model and question that these rows have, or were refused."""
         asked = [(m, q) for row, m, q in (*self._cells, *self._refused) if row in rows]
         models = [model for model in self.models if any(model == m for m, _ in asked)]
-        questions = sorted({q for _, q in asked}, key=lambda q: (*QUESTIONS, q).index(q))
+        in_order = dict.fromkeys(question for _, question in asked)
+        questions = sorted(in_order, key=lambda q: (*QUESTIONS, q).index(q))
         return [(model, question) for model in models for question in questions]
 
     def cell(self, row: Property, model: str, question: str) -> list[NamedFinding]:
