@@ -57,7 +57,7 @@ def test_one_name_may_be_asked_in_several_ways(models):
 
 def test_each_name_runs_once_and_a_users_preset_in_a_folder_is_no_hub_id(cli, tmp_path):
     (tmp_path / "own/model/lab").mkdir(parents=True)
-    preset = "# @package model\n_target_: grounding.models.api.Api\nname: c\nbase_url: null\n"
+    preset = "# @package model\n_target_: grounding.models.api.model.Api\nname: c\nbase_url: null\n"
     (tmp_path / "own/model/lab/c.yaml").write_text(preset)
     with serving(tmp_path) as server:
         job = ["-cd", "own", *(o for o in server.job if not o.startswith(("model.n", "model.r")))]
