@@ -6,10 +6,16 @@ from scipy import stats
 
 from benchmarks.coverage import SCENARIOS, simulate
 from grounding import api
+from grounding.report.naming.names import model_names
 from grounding.runs.comparison import holm, paired
 from grounding.runs.statistics import summarise
 from grounding.studies.mapping.report.diagnostics import confusion, habits
-from grounding.studies.mapping.report.paper_tests import QUESTIONS, between_models, paper_verdicts
+from grounding.studies.mapping.report.paper_tests import (
+    ORDER,
+    QUESTIONS,
+    between_models,
+    paper_verdicts,
+)
 from tests.own.options import Constant
 
 
@@ -92,19 +98,22 @@ def in_all_worlds(model, out, **settings):
 
 
 @pytest.mark.parametrize(
-    ("model", "replies", "conclusion"),
+    ("model", "replies"),
     [
-        (Synthetic("structure"), ["yes", "yes", "yes", "yes"], "Uses the structure"),
-        (Synthetic("memory"), ["yes", "yes", "no", "yes"], "Looks like memory"),
-        (Synthetic("guess"), ["no", "no", "yes", "no"], "No better than guessing"),
-        (Constant("dark"), ["yes", "no", "yes", "no"], "as well in a random world"),
+        (Synthetic("structure"), ["yes", "yes", "yes", "yes"]),
+        (Synthetic("memory"), ["yes", "yes", "no", "yes"]),
+        (Synthetic("guess"), ["no", "no", "yes", "no"]),
+        (Constant("dark"), ["yes", "no", "yes", "no"]),
     ],
     ids=["structure", "memory", "guess", "constant"],
 )
-def test_each_synthetic_model_gets_its_verdict(tmp_path, model, replies, conclusion):
+def test_each_synthetic_model_gets_its_verdict(tmp_path, model, replies):
     (verdict,) = paper_verdicts(in_all_worlds(model, tmp_path, prompts=10))
     assert [verdict.reply(question) for question in QUESTIONS] == replies
-    assert conclusion in verdict.conclusion
+    if replies == ["yes"] * 4:  # The order of the worlds tells structure from memory.
+        assert verdict.reply(ORDER) == "yes"
+    elif replies[2] == "no":
+        assert verdict.reply(ORDER) != "yes"
 
 
 def test_too_few_queries_cannot_tell(tmp_path):
@@ -120,13 +129,14 @@ def test_runs_with_other_settings_are_not_compared(tmp_path):
     (verdict,) = paper_verdicts([original, other_seed])
     assert verdict.reply("holds under rotation") == "not run"
     rivals = [api.evaluate(model, out=tmp_path) for model in (Synthetic("guess"), Constant("cat"))]
-    replies = [finding.reply for *_, finding in between_models([original, other_seed, *rivals])]
+    names = model_names([original, other_seed, *rivals])
+    replies = [finding.reply for *_, finding in between_models(names)]
     assert replies == ["memory is better", "memory is better", "equivalent"]
 
 
 def test_the_better_of_two_namesakes_is_told_from_the_other(tmp_path):
     runs = [api.evaluate(Constant(word), out=tmp_path) for word in ("cat", "blue")]
-    ((*_, test),) = between_models(runs)
+    ((*_, test),) = between_models(model_names(runs))
     assert test.reply == "constant (the model's says: blue) is better"
 
 

@@ -101,9 +101,9 @@ class Caveat:
 
     def hidden_from(self, check: Check) -> float:
         """The largest effect that it could hide from the check."""
-        if self.kind not in ("bars no", "bars both", "moot") or check.id not in (
-            self.checks or [check.id]
-        ):
+        if self.kind in ("bars both", "moot"):
+            return math.inf
+        if self.kind != "bars no" or check.id not in (self.checks or [check.id]):
             return -math.inf
         return math.inf if self.hides is None else self.hides
 
@@ -240,10 +240,11 @@ class Finding:
     def standing_caveats(self) -> list[Caveat]:
         """Those that bear on its verdict, which a view of the verdict must show."""
         reply, small = self.reply, self._small_score
-        asked = self._needed if reply == CANNOT_TELL else []
+        is_open = reply == CANNOT_TELL and not self.is_void
+        asked = self._needed if is_open else []
         undecided = [c for c in asked if self.reply_to(c) == CANNOT_TELL or c == small]
         stands = {
-            "bars yes": reply == CANNOT_TELL,
+            "bars yes": is_open,
             "bars no": False,
             "on yes": reply == YES,
             "on no": reply in (NO, NEGLIGIBLE),
