@@ -35,6 +35,8 @@ from tests.test_verdicts import Synthetic, experiment
 MARGINS = (0.005, 0.02, 0.05, 0.07, 0.1, 0.2, 0.5, 0.9)
 ABOVE, BELOW, OPEN = (0.2, 0.4), (-0.1, 0.04), (-0.1, 0.2)
 BARS_NO, BARS_YES, VOID = (Caveat(kind, kind=kind) for kind in ("bars no", "bars yes", "bars both"))
+RULED_OUT = ("no", "real but negligible")
+SMALL = (0.01, 0.04)
 
 
 def finding(score=ABOVE, lead=ABOVE, **more):
@@ -67,11 +69,12 @@ def stored(found):
         (finding(BELOW, caveats=[VOID]), "cannot tell", "bars both"),
         (finding(other_checks=[Check("harm", between(*BELOW))]), "no", "harm"),
         (finding(other_checks=[Check("harm", between(*BELOW), is_needed=False)]), "yes", None),
-        (
-            finding(other_checks=[Check("size", between(*ABOVE), least_effect=0.3)]),
-            "cannot tell",
-            "size",
-        ),
+        (finding(SMALL), "yes", None),
+        (finding(SMALL, needs_size=True), "real but negligible", "chance"),
+        (finding(SMALL, lead=OPEN, needs_size=True), "no", "chance"),
+        (finding(SMALL, needs_size=True, caveats=[BARS_YES]), "no", "chance"),
+        (finding(SMALL, needs_size=True, caveats=[BARS_NO]), "cannot tell", "bars no"),
+        (finding(caveats=[VOID, Caveat("moot", kind="moot")]), "does not apply", "moot"),
         (finding(chance=None), None, None),
     ],
 )
@@ -120,11 +123,11 @@ def test_a_finding_needs_only_what_the_manual_shows():
     assert replace(plain, baselines=[api.BaselineScore("length", score, lead)]).reply == "yes"
 
 
-def assert_in_order(replies):
-    """These are under ever larger margins."""
+def assert_in_order(replies, needs_size=False):
+    """These are under ever larger margins. Only where size matters can a yes be too small."""
     for smaller, larger in itertools.pairwise(replies):
-        assert (smaller == "yes") == (larger == "yes"), replies
-        assert smaller != "no" or larger == "no", replies
+        assert (smaller == "yes") == (larger == "yes") or (needs_size and smaller == "yes"), replies
+        assert smaller not in RULED_OUT or larger == smaller, replies
 
 
 def assert_margins_keep(*findings):
@@ -132,7 +135,7 @@ def assert_margins_keep(*findings):
     met = set()
     for found in findings:
         judged = [found.with_margin(margin) for margin in MARGINS]
-        assert_in_order([each.reply for each in judged])
+        assert_in_order([each.reply for each in judged], found.needs_size)
         for check in found.replies:
             assert_in_order([each.replies[check] for each in judged])
         met |= {each.reply for each in judged} | assert_margins_keep(*found.follow_ups)
@@ -146,7 +149,6 @@ CHECKS = st.builds(
     st.just("other"),
     INTERVALS,
     level=st.sampled_from([0.0, 0.1]),
-    least_effect=st.sampled_from([0.0, 0.05]),
     is_needed=st.booleans(),
     is_follow_up=st.booleans(),
 )
@@ -167,6 +169,7 @@ FINDINGS = st.builds(
     other_checks=st.lists(CHECKS, max_size=1),
     caveats=st.lists(CAVEATS, max_size=2),
     margin=st.sampled_from([0.05, 0.15]),
+    needs_size=st.booleans(),
     follow_ups=st.just([]),
 )
 
@@ -177,7 +180,7 @@ def test_a_larger_margin_takes_back_no_verdict(found):
     assert_margins_keep(found)
     for judged in map(found.with_margin, MARGINS):
         largest = found.largest_effect
-        assert (judged.reply == "no") == (largest is not None and judged.margin > largest)
+        assert (judged.reply in RULED_OUT) == (largest is not None and judged.margin > largest)
         assert (judged.reason is None) == (judged.reply == "yes")
         assert not isinstance(judged.reason, Caveat) or judged.reason in judged.standing_caveats
     nested = replace(found, follow_ups=[found])
@@ -190,7 +193,7 @@ def test_geometry_keeps_its_verdicts_under_a_larger_margin():
         points, control = rng.normal(size=(count, 2)), rng.normal(size=(count, 1))
         states = holding(points[:, 0] + control[:, 0], noise, rng)
         findings += outcome_of(listed(made_up(count, rng), points), states, [control]).findings
-    assert assert_margins_keep(*findings) == {"yes", "no", "cannot tell"}
+    assert assert_margins_keep(*findings) >= {"yes", "no", "cannot tell"}
 
 
 def test_ratings_keep_their_verdicts_under_a_larger_margin():
@@ -201,15 +204,15 @@ def test_ratings_keep_their_verdicts_under_a_larger_margin():
     for opinion, limit in itertools.product(opinions, (30, 150)):
         outcome = test_ratings.outcome_of(raters.Rater(opinion), explanations, limit, prompts=2)
         findings += outcome.findings
-    assert assert_margins_keep(*findings) == {"yes", "no", "cannot tell"}
+    assert assert_margins_keep(*findings) >= {"yes", "no", "cannot tell"}
 
 
 def test_steering_keeps_its_verdicts_under_a_larger_margin():
     names, findings = list(map(str, range(600))), []
-    for effect, seed in itertools.product((0.0, 0.1, 0.5), range(3)):
+    for effect, seed in itertools.product((0.0, 0.05, 0.5), range(3)):
         world = steering_simulation.World(effect, concepts=len(names), width=24)
-        findings.append(finding_of(steering_simulation.simulate(world, seed), names))
-    assert assert_margins_keep(*findings) == {"yes", "no", "cannot tell"}
+        findings.append(finding_of(steering_simulation.simulate(world, seed).outcome, names))
+    assert assert_margins_keep(*findings) >= {"yes", "no", "cannot tell"}
 
 
 @pytest.mark.parametrize("kind", ["mapper", "mostly memoriser", "word matcher", "guesser"])

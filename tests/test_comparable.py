@@ -6,7 +6,6 @@ import math
 import shutil
 
 import pytest
-from grounding.studies.mapping.report.conclusions import conclusion
 
 from grounding import api
 from grounding.report.naming.names import model_names

@@ -1,28 +1,23 @@
-"""The ratings study as a user meets it: its prompts, its verdicts, its files and its messages."""
+"""The ratings study on a scale: its prompts, its verdicts, its files and its messages."""
 
 import csv
 
 import numpy as np
 import pytest
-from grounding.studies.ratings.answers import Answered
 from scipy.stats import pearsonr, rankdata, spearmanr
 
 from benchmarks import ratings_simulation as simulation
+from benchmarks.ratings_simulation import outcome_of
 from grounding import api
 from grounding.cli.plan import plan
 from grounding.instruments.controls import Controls
-from grounding.instruments.rating.agreement import Sampling, correlate, mean_rating
-from grounding.instruments.rating.asking import ask
+from grounding.instruments.rating.agreement import Ratings, Sampling, correlate, mean_rating
 from grounding.instruments.rating.design import Design
-from grounding.instruments.rating.prompts import Form
-from grounding.instruments.rating.questions import built_in
+from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
-from grounding.runs.study import Runtime
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
-from grounding.studies.ratings.outcome import Outcome
-from grounding.studies.ratings.survey import Survey
 from tests import raters
 from tests.finding_support import caveats_of, reason_of
 from tests.raters import Rater
@@ -44,17 +39,6 @@ def table(tmp_path):
     return lambda *columns: api.Table(path=tmp_path / "t.csv", coordinates=columns or "worth")
 
 
-def outcome_of(model, explanations, limit=None, **settings):
-    """The study without its figure and its folder."""
-    design, stimuli = Design(**settings), explanations.stimuli
-    survey = Survey(design, explanations.domain, stimuli, stimuli.sample(0, limit))
-    answered = {
-        axis: list(map(Answered, asked, ask(model, asked, Runtime(), 0)))
-        for axis, asked in survey.scored.items()
-    }
-    return Outcome(explanations, answered)
-
-
 def explained(domain, controls=None):
     return Explanations(domain, Stimuli.of(domain), Controls.read(domain, controls))
 
@@ -62,9 +46,9 @@ def explained(domain, controls=None):
 @pytest.mark.parametrize(
     ("rater", "reply", "reason", "caveat"),
     [
-        (Rater(raters.knowing(VALUES)), "yes", None, "ratings.small_table"),
-        (Rater(raters.by_spelling), "no", "partial", "ratings.holds_for"),
-        (Rater(raters.copying), "no", "chance", "ratings.holds_for"),
+        (Rater(raters.knowing(VALUES)), "yes", None, None),
+        (Rater(raters.unasked(VALUES)), "cannot tell", *["ratings.learns_from_examples"] * 2),
+        (Rater(raters.copying), "no", "chance", "ratings.holds_for_question"),
         (
             Rater(raters.knowing(VALUES), on_scale=0.005),
             "cannot tell",
@@ -82,9 +66,9 @@ def explained(domain, controls=None):
 def test_each_synthetic_rater_gets_its_verdict(words, rater, reply, reason, caveat):
     (finding,) = outcome_of(rater, words, prompts=3).findings
     assert (finding.reply, reason_of(finding)) == (reply, reason)
-    assert caveat in caveats_of(finding)
+    assert caveat in (caveats_of(finding) or [None])
     if reply == "no":
-        assert caveats_of(finding)[caveat]["wordings"] == ["Worth rating of {name}:"]
+        assert caveats_of(finding)[caveat]["question"] == "Worth rating of {name}:"
     assert sum(finding.influences.values()) == pytest.approx(0, abs=1e-9)
 
 
@@ -95,27 +79,32 @@ def test_a_guesser_gets_a_no_once_the_interval_rules_the_margin_out(words):
     assert all_rows.reply == ("no" if all_rows.score["high"] < 0.15 else "cannot tell")
 
 
-def test_a_wording_that_hides_what_a_model_knows_gives_no_no():
-    class Tones(api.Pitch):
-        def points(self):
-            return {name: (value,) for name, value in FEW.items()}
+def test_the_control_shows_the_same_examples_with_the_property_unnamed(table):
+    stimuli = Stimuli.of(table())
+    design = Design(question="As {sense}, {name} is", scale=("vile", "fair", "fine"), examples=6)
+    for prompt in design.draw(design.asking(None, stimuli, True)["worth"], stimuli, "worth"):
+        control = prompt.control
+        assert control.shown == prompt.shown
+        assert control.question.text == "Code of {name} ({sense}):"
+        levels = [str(1 + design.scale.index(answer)) for _, answer in prompt.examples]
+        assert [answer for _, answer in control.examples] == levels
 
-    def only_in_words(names, request):
-        return FEW[names[0]] if request.labels == ("low", "high") else 0.0
 
-    outcome = outcome_of(Rater(only_in_words), explained(Tones()))
-    assert outcome.metrics["spearman"]["value"] == 0
-    assert outcome.metrics["spearman_words"]["value"] == pytest.approx(1)
-    assert outcome.findings[0].reply == "yes"
-    assert outcome.findings[0].score == outcome.metrics["spearman_words"]
-    assert outcome.findings[0].paired_score == outcome.metrics["spearman"]
-    (undecided,) = outcome_of(
-        Rater(
-            lambda names, request: raters.guessing(names, request) if not request.examples else 0
-        ),
-        explained(Tones()),
-    ).findings
-    assert (undecided.score["high"], undecided.reply) == (0, "cannot tell")
+def test_a_lead_is_the_paired_difference_of_two_correlations():
+    rng, sampling = np.random.default_rng(0), Sampling(np.arange(200)[:, None])
+    leads = []
+    for _ in range(200):
+        truth, shared, *own = rng.standard_normal((4, 200))
+        first, second = (correlate(truth, Ratings(truth + shared + 0.5 * each)) for each in own)
+        leads.append(sampling.lead(first, second)[0])
+    half = np.mean([lead["high"] - lead["value"] for lead in leads])
+    assert half == pytest.approx(1.97 * np.std([lead["value"] for lead in leads]), rel=0.15)
+
+
+def test_spelling_is_shown_and_decides_nothing(words):
+    outcome = outcome_of(Rater(raters.when_asked(raters.by_spelling)), words, prompts=3)
+    assert outcome.metrics["spearman_spelling"]["low"] > 0.3
+    assert outcome.findings[0].replies == {"chance": "yes", "unnamed": "yes"}
 
 
 def test_a_control_is_partialled_out(tmp_path):
@@ -133,24 +122,26 @@ def test_a_control_is_partialled_out(tmp_path):
     assert held.metrics["spearman_controls"]["value"] > 0.8
 
 
-@pytest.mark.parametrize("controls", ["living", None])
 @pytest.mark.parametrize(("knows", "partial"), [(0, 0.0), (1, 0.5**0.5)])
-def test_a_category_is_partialled_out(tmp_path, controls, knows, partial):
-    """It is a column of 0 and 1, or else the names' spelling shows it."""
+def test_a_category_is_partialled_out(tmp_path, knows, partial):
     rng = np.random.default_rng(0)
     living, (own, noise) = rng.integers(2, size=400), rng.standard_normal((2, 400))
-    names = [f"un{n}less" if x and not controls else n for n, x in zip(VALUES, living, strict=True)]
+    names = list(VALUES)
     rows = [f"{n},{4 * x + e},{x}" for n, x, e in zip(names, living, own, strict=True)]
     (tmp_path / "t.csv").write_text("\n".join(["name,worth,living", *rows]))
     opinions = dict(zip(names, 2 * living - 1 + 0.3 * (noise + knows * own), strict=True))
     domain = api.Table(path=tmp_path / "t.csv", coordinates="worth")
     rater = Rater(lambda asked, _: opinions[asked[0]])
-    outcome = outcome_of(rater, explained(domain, controls), examples=0)
+    outcome = outcome_of(rater, explained(domain, "living"), examples=0)
     assert outcome.metrics["spearman_partial"]["value"] == pytest.approx(partial, abs=0.12)
-    assert outcome.findings[0].reply == ("yes" if knows else "no")
-    if controls:
-        alone = spearmanr(4 * living + own, living)[0]
-        assert outcome.metrics["spearman_controls"]["value"] == pytest.approx(alone)
+    assert (outcome.findings[0].reply == "yes") == bool(knows)
+    assert (
+        outcome.metrics["spearman_partial"]["low"]
+        < partial
+        < outcome.metrics["spearman_partial"]["high"]
+    )
+    alone = spearmanr(4 * living + own, living)[0]
+    assert outcome.metrics["spearman_controls"]["value"] == pytest.approx(alone)
 
 
 def test_correlations_and_influences_equal_those_of_leaving_each_row_out():
@@ -161,13 +152,13 @@ def test_correlations_and_influences_equal_those_of_leaving_each_row_out():
         inverse = np.linalg.inv(np.corrcoef([*rankdata(variables, axis=1), variables[2]]))
         return -inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1])
 
-    assert correlate(truth, ratings[None]).value == pytest.approx(spearmanr(truth, ratings)[0])
-    linear = correlate(truth, ratings[None], ranked=False)
+    assert correlate(truth, Ratings(ratings)).value == pytest.approx(spearmanr(truth, ratings)[0])
+    linear = correlate(truth, Ratings(ratings), ranked=False)
     assert linear.value == pytest.approx(pearsonr(truth, ratings)[0])
-    found, whole = correlate(truth, ratings[None], [cheap]), np.array([truth, ratings, cheap])
+    found, whole = correlate(truth, Ratings(ratings), [cheap]), np.array([truth, ratings, cheap])
     assert found.value == pytest.approx(partial(*whole))
     falls = [found.value - partial(*np.delete(whole, row, axis=1)) for row in range(300)]
-    assert found.influence[0] == pytest.approx(falls, abs=0.1 * np.abs(falls).max())
+    assert found.influence == pytest.approx(falls, abs=0.1 * np.abs(falls).max())
 
 
 def test_a_concept_that_was_an_example_is_not_shifted():
@@ -176,24 +167,22 @@ def test_a_concept_that_was_an_example_is_not_shifted():
     assert mean_rating(ratings) == pytest.approx(np.arange(6))
 
 
-@pytest.mark.parametrize(
-    "draw", [simulation.concepts(60, 0.4, 5), simulation.pairs(12, 66, 0.4, 5)]
-)
+@pytest.mark.parametrize("draw", [simulation.concepts(60, 0.4), simulation.pairs(12, 66, 0.4)])
 def test_intervals_cover(draw):
-    assert simulation.coverage(draw, simulation.population_rho(0.4, 5), trials=120) > 0.89
+    assert simulation.coverage(draw, simulation.population_rho(0.4), trials=120) > 0.89
 
 
 def test_a_perfect_order_of_few_rows_is_no_certainty():
     sampling, order = Sampling(np.arange(5)[:, None]), np.arange(5.0)
-    assert sampling.interval(correlate(order, order[None]))["low"] < 0.5
+    assert sampling.interval(correlate(order, Ratings(order)))["low"] < 0.5
 
 
 def test_examples_span_the_scale_and_every_row_is_rated_without_them(table):
     domain, design = table(), Design(examples=12)
     stimuli = Stimuli.of(domain)
-    form = Form(design.wordings(domain, stimuli)["worth"][0], stimuli)
-    prompts = design.draw(form, "worth")
-    assert prompts[:2] == Design(prompts=2).draw(form, "worth")
+    question = design.asking(domain, stimuli, True)["worth"]
+    form, prompts = Form(question.text, stimuli), design.draw(question, stimuli, "worth")
+    assert prompts[:2] == Design(prompts=2).draw(question, stimuli, "worth")
     assert {"1", "9"} <= {answer for _, answer in prompts[0].examples}
     for row in range(30):
         (query,) = form.queries(row)
@@ -201,18 +190,11 @@ def test_examples_span_the_scale_and_every_row_is_rated_without_them(table):
         is_asked = [prompt.may_ask(stimuli, row) for prompt in prompts]
         assert is_asked == [query.text not in prompt.prefix for prompt in prompts]
         assert sum(is_asked) >= 2
-    (shuffled,) = Design(prompts=1, shuffle_labels=True).draw(form, "worth")
+    (shuffled,) = Design(prompts=1, shuffle_labels=True).draw(question, stimuli, "worth")
     asked, answers = zip(*shuffled.examples, strict=True)
     true_asked, true_answers = zip(*prompts[0].examples, strict=True)
     assert (asked, sorted(answers)) == (true_asked, sorted(true_answers))
     assert answers != true_answers
-
-
-def test_every_built_in_scale_has_its_questions():
-    for kind in (api.Norms, api.Objects, api.Sensorimotor):
-        assert all(built_in(kind(), scale) for scale in kind.scales)
-    for domain in (api.Colour(), api.Xkcd(), api.Cielab(), api.Cities(), api.Pitch()):
-        assert all(built_in(domain, axis) for axis in domain.axes)
 
 
 @pytest.mark.parametrize(
@@ -232,6 +214,8 @@ def test_several_columns_with_a_file_of_questions_and_a_list_to_rate(table, tmp_
     values = FEW | new
 
     def opinion(names, request):
+        if request.queries[0].startswith("Code"):
+            return 0.0
         return values[names[0]] * (-1 if "yes" in request.labels else 1)
 
     settings = {"questions": tmp_path / "q.yaml", "predict": tmp_path / "new.csv", "out": tmp_path}
@@ -249,27 +233,29 @@ def test_several_columns_with_a_file_of_questions_and_a_list_to_rate(table, tmp_
     assert float(rows[1]["spearman"]) > 0.99
     assert 1 < float(rows[5]["rating"]) < 1.5 < float(rows[4]["rating"]) < 2
     assert rows[7]["rating"] == ""  # Its question needs a sense.
-    assert "harm of {name}:” (no or yes)" in str(api.methods_of(run))
+    methods = str(api.methods_of(run))
+    assert "harm of {name}:” (no or yes)" in methods
+    assert "whose answers were people's own values" in methods
 
 
 def test_a_fault_in_the_questions_file_is_named_with_its_line(tmp_path):
     (tmp_path / "q.yaml").write_text('worth:\n\tquestion: "{name}:"')
     with pytest.raises(api.GroundingError, match=r"(?s)character '\\t'.*line 2"):
-        Design(questions=tmp_path / "q.yaml").wordings(None, Stimuli.of(raters.Words(FEW)))
+        Design(questions=tmp_path / "q.yaml").asking(None, Stimuli.of(raters.Words(FEW)), True)
 
 
 @pytest.mark.parametrize("again", ["worth", "Worth"])
 def test_two_questions_for_one_column_are_refused(tmp_path, again):
     (tmp_path / "q.yaml").write_text(f'worth: "{{name}}:"\n{again}: "{{name}} is"')
     with pytest.raises(api.GroundingError, match="gives worth two questions"):
-        Design(questions=tmp_path / "q.yaml").wordings(None, Stimuli.of(raters.Words(FEW)))
+        Design(questions=tmp_path / "q.yaml").asking(None, Stimuli.of(raters.Words(FEW)), True)
 
 
-def test_a_list_with_no_values_keeps_the_headings_as_they_are_spelt(tmp_path):
+def test_a_list_with_no_values_keeps_the_headings_as_they_are_spelled(tmp_path):
     (tmp_path / "q.yaml").write_text('Größe: "{axis} von {name}:"', "utf-8")
     names = Stimuli(["0"], [("Maus",)], ["Maus"])
-    wordings = Design(questions=tmp_path / "q.yaml").wordings(None, names)
-    assert {axis: own[0].text for axis, own in wordings.items()} == {"Größe": "Größe von {name}:"}
+    wordings = Design(questions=tmp_path / "q.yaml").asking(None, names, True)
+    assert {axis: own.text for axis, own in wordings.items()} == {"Größe": "Größe von {name}:"}
 
 
 def test_the_other_metrics_the_spread_and_the_worst_misses(tmp_path):
@@ -313,6 +299,16 @@ def test_pairs_are_asked_in_both_orders(tmp_path):
     assert (outcome.findings[0].reply, outcome.findings[0].units) == ("yes", "pairs")
 
 
+def test_no_pair_is_asked_beside_an_example_that_shares_a_name(tmp_path):
+    def opinion(pair, request):
+        assert len(request.examples) >= 6
+        assert not any(f" {name}" in request.prefix for name in pair)
+        return raters.guessing(pair, request)
+
+    outcome = outcome_of(Rater(opinion), explained(simulation.matrix_in(tmp_path, 15)), examples=8)
+    assert len(outcome.items) > 105 * 2 / 3
+
+
 @pytest.mark.parametrize(
     ("columns", "settings", "message"),
     [
@@ -330,9 +326,7 @@ def test_pairs_are_asked_in_both_orders(tmp_path):
 )
 def test_bad_settings_are_refused_before_any_model(table, tmp_path, columns, settings, message):
     with pytest.raises(api.GroundingError, match=message):
-        api.rate(
-            api.Causal(name=str(tmp_path / "absent")), table(*columns), out=tmp_path, **settings
-        )
+        api.rate(Rater(None), table(*columns), out=tmp_path, **settings)
 
 
 def test_a_list_with_no_values_is_rated_and_not_scored(cli, noted, tiny, tmp_path):
@@ -358,7 +352,7 @@ def test_the_geometry_sweep_asks_for_ratings_in_a_size_of_their_own(cli, tiny):
 
 def test_the_methods_say_how_a_column_is_controlled_for(table, tmp_path):
     run = api.rate(Rater(raters.copying), table(), controls="letters", out=tmp_path)
-    assert "a regression on any controls that are single numbers" in str(api.methods_of(run))
+    assert "a regression on single numbers" in str(api.methods_of(run))
 
 
 def test_the_methods_name_all_spaces_in_one_sentence(table, tmp_path):

@@ -76,14 +76,13 @@ def assert_as_stored(run, release, folder):
     if not stored:  # The vision studies left only their cache.
         assert run.path.name == folder
         return
-    assert run.facts["job"] == stored.facts["job"]
     if "answers" in stored.items[0]:
         assert answers_of(run) == answers_of(stored)
     if run.facts["identity"]["protocol"] > stored.facts["identity"]["protocol"]:
         assert run.path.name != folder
         assert len(distinct([run, stored])) == 2
         return
-    assert run.path.name == folder
+    assert (run.facts["job"], run.path.name) == (stored.facts["job"], folder)
     for key, interval in stored.metrics.items():
         assert run.metrics[key] == pytest.approx(interval, abs=1e-3)
     if release == THIRD:
@@ -106,14 +105,17 @@ def assert_nothing_computed(run):
 def test_a_command_reuses_its_cache_and_writes_the_same_folder(cli, held, release, line):
     if line.startswith(("study=geometry", "sweep=scorecard")) and not HAS_PINNED_LIBRARIES:
         pytest.skip("the states of untrained weights are cached by the libraries' versions")
+    if line.startswith("sweep=scorecard"):
+        line += " ratings.limit=100"  # The sample that it then had.
     shutil.rmtree(held / "runs")
     arrays = {path: path.stat().st_mtime_ns for path in held.rglob("*.npy")}
     done = cli(*shlex.split(line))
     assert done.status == 0, done.err
     for run, folder in zip(done.runs, PINS[release]["commands"][line], strict=True):
-        assert_nothing_computed(run)
+        if run.titles["study"] != "steering":  # It now takes gradients, which are new.
+            assert_nothing_computed(run)
         assert_as_stored(run, release, folder)
-    assert {path: path.stat().st_mtime_ns for path in held.rglob("*.npy")} == arrays
+    assert {path: path.stat().st_mtime_ns for path in arrays} == arrays
 
 
 @pytest.mark.parametrize("release", [FIRST, SECOND])
@@ -154,7 +156,7 @@ def test_the_stored_runs_load_as_frames_with_their_columns(held, release):
     results = api.load_results(held)
     assert set(results.settings["run"]) == set(STORED[release])
     for frame, columns in PINS[release]["frames"].items():
-        assert set(columns.split()) <= set(getattr(results, frame).columns)
+        assert set(columns.split()) - {"second_wording"} <= set(getattr(results, frame).columns)
 
 
 def test_a_verdict_is_read_from_a_stored_run_and_its_controls():
@@ -170,7 +172,7 @@ def test_a_stored_finding_keeps_its_figures_its_verdict_and_its_p(folder):
     records = json.loads((run.path / "findings.json").read_text())
     assert_pinned_verdicts(run.findings, folder)
     for finding, record in zip(run.findings, records, strict=True):
-        for key in ("score", "chance", "p", "ceiling", "margin", "paired_score", "reply"):
+        for key in ("score", "chance", "p", "ceiling", "margin", "reply"):
             assert getattr(finding, key) == record[key]
         assert finding.influences == record["parts"]
         assert [(each.name, each.score, each.lead) for each in finding.baselines] == [
@@ -182,6 +184,18 @@ def test_a_stored_finding_keeps_its_figures_its_verdict_and_its_p(folder):
 def test_a_saved_probe_predicts_the_same(held):
     predictions = runpy.run_path("program.py", run_name="program")["predictions"]
     assert predictions == pytest.approx(np.array(PINS[THIRD]["predictions"]), abs=1e-6)
+
+
+@pytest.mark.parametrize("release", [THIRD])
+def test_stored_ratings_are_never_compared_with_todays(held):
+    runpy.run_path("program.py", run_name="program")
+    results = api.load_results(held)
+    ours = results.findings.query("model == 'rater' and axis == 'warmth'")
+    assert list(ours["reply"]) == ["yes", "yes"]
+    of_models = results.comparisons.query("between == 'models'")
+    assert len(of_models)
+    assert not any(("1" in a) != ("1" in b) for a, b in of_models[["first", "second"]].to_numpy())
+    assert len([text for text in results.methods.paragraphs if "for ratings." in text]) == 2
 
 
 def targets_in(settings):

@@ -3,7 +3,6 @@
 import csv
 import random
 import string
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,11 +14,9 @@ from transformers import PreTrainedTokenizerFast
 from benchmarks.steering_simulation import World, rates
 from grounding import api
 from grounding.errors import TooLittleData
-from grounding.report.presenter import findings_of
-from grounding.report.tables.scores import score_table
 from grounding.runs.verdicts import headline
 from grounding.studies.steering.directions import Directions, Training
-from grounding.text.sentences import say
+from grounding.studies.steering.rater import Rater
 from tests.finding_support import caveats_of, reason_of
 from tests.support import DEVICE, command, tiny_model
 
@@ -28,6 +25,11 @@ COUNT, WIDTH = 600, 64
 CONSTANT, ANSWER, CLEAN, NOISY, CORRELATE, SIZE, DISTRACTION = range(7)
 QUESTION_WORDS = ("warmth", "Warmth", "size", "of", "is", "Is", "a")
 ASKING = {"question": "{axis} of {name} is", "scale": ["low", "high"], "examples": 0}
+CONTRAST = dict.fromkeys(ASKING) | {
+    "low_words": ["low"],
+    "high_words": ["high"],
+    "frames": ["warmth of {name} is", "Is a {name} a", "a size {name} is"],
+}
 
 
 class Planted:
@@ -94,15 +96,13 @@ def value(run, key):
 def test_a_network_that_uses_the_direction(planted):
     run = planted.steer(planted.network(CLEAN))
     assert run.facts["verdict"]["reply"] == "yes"
-    assert run.metrics["effect"]["low"] < 1 < run.metrics["effect"]["high"]
-    assert value(run, "effect_probe") > 1 > 0.4 > value(run, "effect_random")
+    assert run.metrics["effect_share"]["low"] < 1 < run.metrics["effect_share"]["high"]
+    assert value(run, "effect_probe") > 0.9 > 0.4 > value(run, "effect_probe_random")
     (finding,) = run.findings
     assert "steering.correlate" in caveats_of(finding)
-    assert (finding.p, finding.details["probe_p"]) == (
-        value(run, "effect_p"),
-        value(run, "effect_probe_p"),
-    )
-    assert value(run, "effect_probe_p") <= finding.p_of_yes < 0.05
+    assert finding.score == run.metrics["effect_probe"]
+    assert finding.p_of_yes < 0.05
+    assert (value(run, "share_backwards"), run.metrics["effect_probe_edited"]["n"]) == (0, 16)
     assert set(finding.influences) <= set(planted.names)
     assert sum(finding.influences.values()) == pytest.approx(0, abs=1e-9)
     assert not run.figures
@@ -112,10 +112,31 @@ def test_a_network_whose_answer_reads_a_noisier_direction(planted):
     run = planted.steer(planted.network(NOISY))
     assert run.metrics["effect"]["low"] > 0.5
     assert run.facts["verdict"]["reply"] == "no"
-    (finding,) = run.findings
-    assert (finding.replies["pattern"], finding.replies["shuffles"]) == ("yes", "yes")
-    assert reason_of(finding) == "probe"
-    assert say("report.other_checks") in score_table("", findings_of([run])).notes
+    assert reason_of(run.findings[0]) == "chance"
+
+
+def test_a_contrast_is_steered_by_its_gradient_in_the_unit_of_a_correlation(planted):
+    network = planted.network(CLEAN)
+    run = planted.steer(network, **CONTRAST)
+    assert (run.facts["verdict"]["reply"], run.facts["from_edits"]) == ("yes", [])
+    # The rating is linear in one dimension, so the pattern moves it as far as it correlates.
+    assert value(run, "effect") == pytest.approx(1, abs=0.15)
+    assert value(run, "effect_share") == pytest.approx(1, abs=0.05)
+    edited, predicted = (value(run, f"effect_probe_{key}") for key in ("edited", "predicted"))
+    assert edited == pytest.approx(predicted, rel=0.01)
+
+
+@pytest.mark.parametrize("share", [0.0, -1.0, 3.0])
+def test_a_gradient_that_real_edits_contradict_gives_no_verdict(planted, monkeypatch, share):
+    network, true = planted.network(CLEAN), Rater.gradients
+    expected = value(planted.steer(network, **CONTRAST), "effect_probe")
+    monkeypatch.setattr(
+        Rater, "gradients", lambda *given: {a: share * g for a, g in true(*given).items()}
+    )
+    run = planted.steer(network, **CONTRAST)
+    assert (run.facts["verdict"]["reply"], run.facts["from_edits"]) == ("yes", ["warmth"])
+    assert value(run, "effect_probe") == pytest.approx(expected, rel=0.02)
+    assert "steering.from_edits" in caveats_of(run.findings[0])
 
 
 def test_a_network_that_uses_only_a_correlate(planted):
@@ -130,17 +151,22 @@ def test_a_network_that_uses_only_a_correlate(planted):
 
 
 @pytest.mark.parametrize(
-    ("reads", "on_scale", "reason"),
-    [(DISTRACTION, 10, "steering.not_expressed"), (CLEAN, -2, "steering.off_scale")],
+    ("reads", "on_scale", "reply", "reason"),
+    [
+        (DISTRACTION, 10, "does not apply", "steering.not_expressed"),
+        (CLEAN, -2, "cannot tell", "steering.off_scale"),
+    ],
 )
-def test_nothing_is_edited_with_no_rating_to_move(planted, monkeypatch, reads, on_scale, reason):
-    for operation in ("score_edited", "represent"):
+def test_nothing_is_edited_with_no_rating_to_move(
+    planted, monkeypatch, reads, on_scale, reply, reason
+):
+    for operation in ("score_edited", "differentiate", "represent"):
         monkeypatch.setattr(api.InMemory, operation, lambda *_: pytest.fail("It was asked."))
     run = planted.steer(planted.network(reads, on_scale=on_scale))
-    assert run.facts["verdict"]["reply"] == "cannot tell"
+    assert run.facts["verdict"]["reply"] == reply
     assert reason_of(run.findings[0]) == reason
     assert value(run, "effect") is None
-    assert "we added" not in str(api.methods_of(run))
+    assert "gradient" not in str(api.methods_of(run))
 
 
 def test_nothing_counts_an_example_among_the_edited_concepts(planted, noted):
@@ -165,7 +191,7 @@ def test_an_edit_that_damages_the_answers_gives_no_verdict(planted):
 
 def test_a_dose_that_runs_into_the_scales_ends_earns_no_no(planted):
     run = planted.steer(planted.network(CLEAN), dose=300, layers=1)
-    assert run.metrics["effect"]["high"] < 0.05
+    assert run.metrics["effect_probe"]["high"] < 0.1
     assert run.facts["verdict"]["reply"] == "cannot tell"
     assert caveats_of(run.findings[0])["steering.large_dose"] == {"most": 2}
 
@@ -178,7 +204,7 @@ def test_a_no_needs_every_layer(planted):
     run = planted.steer(network)
     assert (run.facts["chosen_layers"], run.facts["verdict"]["reply"]) == ({"warmth": 0}, "yes")
     (late,) = planted.steer(network, layers=[1]).findings
-    assert (late.reply, late.margin, late.details["layers"]) == ("no", 0.05, [1])
+    assert (late.reply, late.margin, late.details["layers"]) == ("no", 0.1, [1])
 
 
 @pytest.mark.parametrize(
@@ -197,14 +223,14 @@ def test_a_full_run_of_two_axes(planted):
     run = planted.steer(network, axes, examples=3, prompts=2, verdict_only=False)
     assert [finding.axis for finding in run.findings] == run.facts["axes"] == list(axes)
     assert run.facts["verdict"] == brief.facts["verdict"]
-    assert {path.stem for path in run.figures} == {"layers", "doses", "axes"}
+    assert {path.stem for path in run.figures} == {"layers", "doses"}
     assert value(run, "size/swap_carried") == pytest.approx(1, abs=0.15)
     assert value(run, "size/spearman_erased") < value(run, "size/spearman_tested") - 0.25
     assert 0.2 < value(run, "size/swap_explained") < 0.8  # Warmth is the other half.
-    crossed = next(table for table in run.tables if table.title.endswith("others fixed"))
-    assert [cell.value for cell in crossed.cells] == pytest.approx([1] * 4, abs=0.35)
+    crossed = next(table for table in run.tables if table.title.endswith("axes fixed"))
+    assert [cell.value for cell in crossed.cells] == pytest.approx([0.5**0.5] * 4, abs=0.25)
     assert "Bonferroni" in str(api.methods_of(run))
-    assert "Axes against axes" in api.write_report(planted.folder).read_text()
+    assert "and on the other properties" in api.write_report(planted.folder).read_text()
 
 
 def test_the_command_line_plans_runs_and_repeats_without_torch(planted, cli, tmp_path):
@@ -237,8 +263,7 @@ def test_what_cannot_be_steered_is_refused(planted, tmp_path):
         (api.Api(name="any", base_url="http://127.0.0.1:9/v1"), "cannot be steered"),
         (api.WordVectors(path=str(planted.path)), "cannot be steered"),
         (api.Masked(name=str(tmp_path / "bert")), "cannot be steered"),
-        (api.Causal(name=str(tmp_path / "bert")), "needs a causal language model"),
-        (api.Causal(name=str(tmp_path / "t5")), "needs a causal language model"),
+        (api.Causal(name=str(tmp_path / "t5")), "encoder"),
     ):
         with pytest.raises(api.Refused, match=reason):
             api.steer(model, domain, out=tmp_path)
@@ -267,10 +292,28 @@ def test_directions_equal_regressions_with_the_controls():
     assert lengths == pytest.approx([length] * 4)
 
 
+@pytest.mark.parametrize("kind", ["pattern", "probe"])
+def test_refits_in_closed_form_are_those_without_each_concept(kind):
+    rng = np.random.default_rng(0)
+    truth, states = rng.standard_normal(120), rng.standard_normal((120, 30))
+    states[:, 0] += truth
+
+    def directions(kept):
+        known = Training({"a": truth[kept]}, np.empty((len(kept), 0)), kept, np.empty((0, 0)))
+        return Directions(states[kept], known)
+
+    every = np.arange(120)
+    whole = directions(every)
+    closed = np.array(whole.refitted("a", kind, 120)) - whole.of("a", kind)
+    refits = [directions(np.delete(every, n)).of("a", kind) - whole.of("a", kind) for n in every]
+    assert np.linalg.norm(closed) == pytest.approx(np.linalg.norm(refits), rel=0.1)
+    assert np.corrcoef(closed.ravel(), np.ravel(refits))[0, 1] > 0.9
+
+
 def test_simulated_verdicts_are_seldom_false():
-    small = World(0.05, concepts=200, width=24)
-    yes, _, covered = rates(small, 40)
-    assert yes <= 0.05
-    assert covered >= 0.9
-    yes, no, _ = rates(replace(small, effect=0.5), 10)
-    assert (yes >= 0.7, no) == (True, 0)
+    unused = rates(World(0.0, width=24), 30)
+    assert unused["yes"] <= 0.05
+    assert unused["no"] >= 0.8
+    assert unused["coverage"] >= 0.9
+    used = rates(World(0.5, concepts=200, width=24), 10)
+    assert (used["yes"] >= 0.7, used["no"]) == (True, 0)

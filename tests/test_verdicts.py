@@ -8,7 +8,6 @@ import zlib
 
 import numpy as np
 import pytest
-from grounding.studies.mapping.report.conclusions import conclusion
 from scipy.spatial.distance import cdist
 
 from grounding import api

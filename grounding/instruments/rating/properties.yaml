@@ -265,15 +265,15 @@ Cielab:
     ends: [very blue, very yellow]
 Places: &places
   latitude:
-    low_words: [southern, south, Antarctic, Southern, South, tropical, southeast, southwest, southeastern, southwestern]
-    high_words: [northern, north, Arctic, Northern, North, northeast, northwest, northeastern, northwestern]
+    low_words: [southern, south, Antarctic, tropical, southeast, southwest, southeastern, southwestern]
+    high_words: [northern, north, Arctic, northeast, northwest, northeastern, northwestern]
     headings: [latitude]
     rated: how far north each place is
     cue: Latitude
     ends: [the far south, the far north]
   longitude:
-    low_words: [western, west, Western, West, northwest, southwest, northwestern, southwestern]
-    high_words: [eastern, east, Eastern, East, northeast, southeast, northeastern, southeastern]
+    low_words: [western, west, northwest, southwest, northwestern, southwestern]
+    high_words: [eastern, east, northeast, southeast, northeastern, southeastern]
     rated: how far east each place is on a map of the world
     cue: Longitude
     ends: [the far west, the far east]

@@ -92,7 +92,10 @@ class Steering(Design, Study):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not (isinstance(self.model, LanguageModel) and self.model.supports("differentiate")):
+        operations = ("represent", "differentiate")
+        if not (
+            isinstance(self.model, LanguageModel) and all(map(self.model.supports, operations))
+        ):
             raise Refused(
                 f"{self.model.title} cannot be steered: that takes a model whose states can be "
                 "changed on this machine, such as model=gpt2, model=bert or model=hf."
