@@ -32,7 +32,7 @@ def mean_finding(values, model="m", axis="x", domain="norms", first=0):
     count, mean = len(values), float(np.mean(values))
     low, high = stats.t.interval(0.95, count - 1, mean, stats.sem(values))
     influences = {f"w{n}": (value - mean) / count for n, value in enumerate(values, first)}
-    facts = {"settings": {"study": {"_target_": "own.Study"}}}
+    facts = {"identity": {"protocol": 1}, "settings": {"study": {"_target_": "own.Study"}}}
     items = [{"id": name} for name in influences]
     run = Stored(facts=facts, titles={"domain": domain}, items=items, path=Path("run"))
     score = {"value": mean, "low": low, "high": high, "n": count}

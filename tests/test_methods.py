@@ -57,8 +57,25 @@ def test_the_paragraphs_of_released_runs(name, release, patterns):
     assert_paragraphs(name, *(methods_of(released(pattern, release)) for pattern in patterns))
 
 
-def test_the_scorecards_paragraph():
-    runs = released("geometry|ratings|steering", "c167c37")
+def test_the_paragraphs_of_todays_ratings_steering_and_scorecard(tiny, tmp_path):
+    folder = RELEASES / "c167c37"
+    model = api.Causal(name=str(shutil.copytree(folder / "user", tmp_path / "user")))
+    table = api.Table(path=folder / "words.csv", coordinates="warmth")
+    contrast = {
+        "low_words": "low",
+        "high_words": "high",
+        "frames": "Is a {name} a",
+        "out": tmp_path,
+    }
+    scale = {"question": "warmth of {name} is", "scale": ["low", "high"], "out": tmp_path}
+    ratings = [
+        api.rate(model, table, limit=20, **contrast),
+        api.rate(api.Causal(name=str(tiny)), table, limit=20, **scale),
+    ]
+    steering = api.steer(model, table, tested=16, verdict_only=True, **contrast)
+    assert_paragraphs("todays_ratings", *map(methods_of, ratings))
+    assert_paragraphs("todays_steering", methods_of(steering))
+    runs = [*released("geometry", "c167c37")[:1], ratings[0], steering]
     assert_paragraphs("scorecard", Methods([paragraph_of(runs, "scorecard")]))
 
 

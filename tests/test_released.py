@@ -15,6 +15,8 @@ from omegaconf import OmegaConf
 from grounding import api
 from grounding.cli.building import build_study
 from grounding.migrations import todays_path
+from grounding.report.presenter import findings_of
+from grounding.report.scorecard.comparisons import compare
 from grounding.runs.execution import settings_hash
 from grounding.runs.folder import finished_runs
 from grounding.runs.ids import id_at, shipped_class
@@ -105,11 +107,10 @@ def assert_nothing_computed(run):
 def test_a_command_reuses_its_cache_and_writes_the_same_folder(cli, held, release, line):
     if line.startswith(("study=geometry", "sweep=scorecard")) and not HAS_PINNED_LIBRARIES:
         pytest.skip("the states of untrained weights are cached by the libraries' versions")
-    if line.startswith("sweep=scorecard"):
-        line += " ratings.limit=100"  # The sample that it then had.
+    as_before = ["ratings.limit=100"] if line.startswith("sweep=scorecard") else []
     shutil.rmtree(held / "runs")
     arrays = {path: path.stat().st_mtime_ns for path in held.rglob("*.npy")}
-    done = cli(*shlex.split(line))
+    done = cli(*shlex.split(line), *as_before)
     assert done.status == 0, done.err
     for run, folder in zip(done.runs, PINS[release]["commands"][line], strict=True):
         if run.titles["study"] != "steering":  # It now takes gradients, which are new.
@@ -192,9 +193,9 @@ def test_stored_ratings_are_never_compared_with_todays(held):
     results = api.load_results(held)
     ours = results.findings.query("model == 'rater' and axis == 'warmth'")
     assert list(ours["reply"]) == ["yes", "yes"]
-    of_models = results.comparisons.query("between == 'models'")
-    assert len(of_models)
-    assert not any(("1" in a) != ("1" in b) for a, b in of_models[["first", "second"]].to_numpy())
+    of_rater = findings_of([run for run in results.runs if run.titles.get("model") == "rater"])
+    assert len({finding.label for finding in of_rater}) == 2
+    assert compare(of_rater) == []
     assert len([text for text in results.methods.paragraphs if "for ratings." in text]) == 2
 
 

@@ -97,8 +97,8 @@ def _for_some(sentence: str, some: Setups, every: Setups) -> str:
     for group in ("domain", "data", "model"):
         names = {_name(setup, group) for setup in some}
         if sum(_name(setup, group) in names for setup in every) == len(some):
-            return say("methods.some_runs", sentence=sentence, group=group, names=names)
-    return say("methods.some_runs", sentence=sentence, group="", count=len(some))
+            return say("methods.some_runs", sentence=sentence, group=group, names=names, count=0)
+    return say("methods.some_runs", sentence=sentence, group="", names=[], count=len(some))
 
 
 def _name(setup: Setup, group: str) -> str:
