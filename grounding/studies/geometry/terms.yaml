@@ -11,7 +11,6 @@ terms:
   Within-word r: Pearson's r between the probe and the truth, over the differences among a word's rows.
   added R²: The share of the variance that the states explain beyond spelling and any controls.
   the controls: A baseline that knows only the user's own explanations, such as word frequency.
-  ladder: The baselines, each of which is a cheaper source of the same score. A rung is one of them.
   untrained weights: A baseline of the same network with random weights.
   input embeddings: A baseline of the model's own word vectors, before any layer has read them.
   group centroids: A baseline that knows only each concept's group, such as a place's country.

@@ -32,7 +32,7 @@ def against_people(outcome: Outcome, title: str) -> Figure:
     figure.suptitle(title, wrap=True)
     panels = [figure.add_subplot(rows, columns, 1 + place) for place in range(len(by_axis))]
     for axes, (axis, items) in zip(panels, by_axis.items(), strict=True):
-        asked, unit = outcome.rated[axis].asked, "high less low words"
+        asked, unit = outcome.rated[axis].asked, "high words minus low words"
         if isinstance(asked, Questionnaire):
             unit = f"{asked.question.scale.answers[0]} to {asked.question.scale.answers[-1]}"
         is_many, (truth, ratings) = len(items) > 500, _points(items).T

@@ -103,7 +103,7 @@ class Findings:
         unnamed = scores.correlations["spearman_unnamed"]
         lead, _ = self.sampling.lead(named, unnamed)
         control = BaselineScore(
-            "the property unnamed",
+            "the unnamed control",
             self.sampling.interval(unnamed),
             lead,
             must_be_beaten=True,

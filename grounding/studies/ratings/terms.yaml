@@ -6,7 +6,7 @@ terms:
   Contrast ρ: >-
     The rank correlation between people's ratings and the model's preference for the words of a
     property's high end over those of its low end. 1 is the same order, and 0 is chance.
-  the property unnamed: The same examples under a question that names no property.
+  the unnamed control: The same examples under a question that names no property.
   unnamed ρ: The correlation when the same examples stand under a question that names no property.
   partial ρ: The correlation that is left once the controls have been taken out.
   worst frame: The lowest correlation after any one of the neutral sentences.
