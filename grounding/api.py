@@ -213,6 +213,7 @@ def rate(
     controls: Sequence[str | Path] | None = None,
     language: str = "en",
     predict: str | Path | None = None,
+    verdict_only: bool = False,
     devices: Devices = "auto",
     out: str | Path = "results",
 ) -> Run:
@@ -241,6 +242,7 @@ def rate(
         prompts=prompts,
         shuffle_labels=shuffle_labels,
         samples=samples,
+        verdict_only=verdict_only,
         limit=limit,
         seed=seed,
         controls=_texts(controls) or None,

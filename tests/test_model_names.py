@@ -1,10 +1,14 @@
 """Hub ids and other names beside presets."""
 
+from typing import get_args
+
 import pytest
 
 from grounding.cli.arguments import prepare_arguments
+from grounding.cli.model_names import PRECISIONS
 from grounding.cli.plan import plan
 from grounding.errors import GroundingError
+from grounding.models.local.pretrained import Precision
 from tests.api_server import serving
 
 
@@ -66,3 +70,30 @@ def test_each_name_runs_once_and_a_users_preset_in_a_folder_is_no_hub_id(cli, tm
         assert {run.titles["model"] for run in done.runs} == {"api/org/a", "api/b:8b-chat", "api/c"}
         assert cli("model=lab/c", *job).status == 0
     assert cli("-m", "model=gpt2,hf", "model.name=x").fails_with("model=gpt2,org/name")
+
+
+def test_each_model_may_have_a_precision_of_its_own():
+    assert get_args(Precision) == PRECISIONS
+    assert planned("-m model=gpt2,smollm2-1.7b@mixed,a/b@bfloat16,./a@b,ollama:a@b") == [
+        ("model=gpt2",),
+        ("model.precision=mixed", "model=smollm2-1.7b"),
+        ("model.name=a/b", "model.precision=bfloat16", "model=hf"),
+        ("model.name='./a@b'", "model=hf"),
+        ("model.name='a@b'", "model=ollama"),
+    ]
+    assert prepare_arguments(["model=gpt2@mixed"]) == ["model=gpt2", "model.precision=mixed"]
+    long = planned("sweep=scorecard model=gpt2 model.precision=mixed")
+    assert planned("sweep=scorecard model=gpt2@mixed") == long
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("model=gpt2@mixed model.precision=float32", "Remove model.precision"),
+        ("-m model=gpt2,gpt2-xl@mixed model.precision=float32", "Remove model.precision"),
+        ("model=gpt2@mixd", "float32, mixed"),
+    ],
+)
+def test_an_unclear_precision_is_refused(line, advice):
+    with pytest.raises(GroundingError, match=advice):
+        planned(line)

@@ -261,7 +261,7 @@ def test_a_large_model_is_freed_before_its_untrained_copy_is_drawn(tiny, monkeyp
         return draw(*given)
 
     unload()
-    monkeypatch.setattr(loading, "_KEPT_BESIDE", 1)
+    monkeypatch.setattr(loading, "has_room_for_copy", lambda *_: False)
     monkeypatch.setattr(loading.weights, "load_weights", loading_weights)
     monkeypatch.setattr(loading, "untrained", drawing)
     states_of(tiny, precision="mixed")

@@ -8,6 +8,7 @@ study:
   _target_: grounding.studies.ratings.study.RatingStudy
 seed: 0
 limit: null  # the most concepts or pairs, as a seeded sample
+verdict_only: false  # true leaves out the figures
 low_words: null  # the words for the low end, as in [bad, unpleasant, awful]; built-in properties have theirs
 high_words: null
 frames: null  # sentences with {name} that end just before such a word; by default five neutral ones

@@ -10,7 +10,7 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from grounding.cli.locations import shipped_folder
-from grounding.cli.model_names import check_one_name_fits, model_overrides
+from grounding.cli.model_names import check_one_name_fits, check_one_precision, model_overrides
 from grounding.errors import GroundingError, require
 
 
@@ -63,15 +63,17 @@ def parse_override(text: str) -> Override:
 
 def _for_one_job(overrides: Sequence[Override], config_dir: Path | None) -> list[str]:
     """The overrides as text, with a model that is given by its name spelt out."""
-    has_name = any(override.key_or_group == "model.name" for override in overrides)
+    keys = {override.key_or_group for override in overrides}
     texts = []
     for override in overrides:
         if override.get_key_element() != "model":
             texts.append(str(override.input_line))
             continue
         model = override.get_value_element_as_str()
-        if has_name:
+        if "model.name" in keys:
             check_one_name_fits([model], config_dir)
+        if "model.precision" in keys:
+            check_one_precision([model])
         texts += model_overrides(model, config_dir)
     return texts
 

@@ -15,7 +15,7 @@ import yaml
 from grounding.cli.arguments import parse_override
 from grounding.cli.building import call
 from grounding.cli.locations import shipped_folder
-from grounding.cli.model_names import check_one_name_fits, model_overrides
+from grounding.cli.model_names import check_one_name_fits, check_one_precision, model_overrides
 from grounding.errors import GroundingError, first_line, require
 from grounding.runs.grouping import group_by
 
@@ -200,6 +200,8 @@ def _product(axes: Axes) -> list[Job]:
     """Each job's overrides are sorted, so that equal jobs of two sweeps are seen to be equal."""
     if any(key.lstrip("+") == "model.name" for key in axes):
         check_one_name_fits([str(model) for model in axes.get("model", [])])
+    if any(key.lstrip("+") == "model.precision" for key in axes):
+        check_one_precision([str(model) for model in axes.get("model", [])])
     choices = [[_overrides(key, value) for value in values] for key, values in axes.items()]
     return [tuple(sorted(itertools.chain(*chosen))) for chosen in itertools.product(*choices)]
 

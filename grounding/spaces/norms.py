@@ -69,7 +69,9 @@ class _RatedDomain(PublishedDomain, Measured):
     @cached_property
     def item_columns(self) -> ItemColumns:
         """Each name's word, its sense in brackets, the word's length, and all the scales."""
-        ratings = {row.name: row.point for row in self._read_scales(self.scales).rows}
+        is_read = self.axes == self.scales and self.transform is None
+        table = self._contents if is_read else self._read_scales(self.scales)
+        ratings = {row.name: row.point for row in table.rows}
         names, rows, codes = [item.label for item in self.items], [], self.missing_codes
         for name in names:
             word, _, sense = name.removesuffix(")").partition(" (")

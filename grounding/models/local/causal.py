@@ -421,7 +421,7 @@ class Causal(Pretrained):
     def _extractor(self, request: StateRequest) -> "Extractor":
         from grounding.models.local import loading
 
-        return loading.extractor(self, request, self._placement(request.device))
+        return loading.extractor(self, request, self._placement(request.device), self.fills_masks)
 
     def _runner(self, device: str) -> "CausalRunner":
         from grounding.models.local import loading

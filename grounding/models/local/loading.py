@@ -1,22 +1,21 @@
 """One loaded copy of a checkpoint, which serves its answers and its states."""
 
+from contextlib import suppress
 from functools import cached_property
 
 from transformers import AutoModel, AutoModelForMaskedLM, PreTrainedModel
 
+from grounding.errors import GroundingError
 from grounding.models.interface import StateRequest
 from grounding.models.local import weights
 from grounding.models.local.causal_runner import CausalRunner
-from grounding.models.local.precision import warn_if_too_large
-from grounding.models.local.pretrained import Placement, Pretrained, load_once
+from grounding.models.local.precision import has_room_for_copy, warn_if_too_large
+from grounding.models.local.pretrained import Placement, Pretrained, is_loaded, load_once
 from grounding.models.local.states.embedder import Embedder
 from grounding.models.local.states.extraction import Extractor
 from grounding.models.local.untrained import untrained
 from grounding.models.local.word_runner import MaskFiller
 from grounding.runs.digests import digest
-
-# Fewer parameters than this stay loaded beside their untrained copy, for a sweep's next job.
-_KEPT_BESIDE = 500_000_000
 
 
 class Loaded:
@@ -58,13 +57,17 @@ def filler(model: Pretrained, placement: Placement) -> MaskFiller:
     return _trained(model, AutoModelForMaskedLM, placement).filler
 
 
-def extractor(model: Pretrained, request: StateRequest, placement: Placement) -> Extractor:
+def extractor(
+    model: Pretrained, request: StateRequest, placement: Placement, fills_masks: bool = False
+) -> Extractor:
     """What gives the request's states: the checkpoint, or its untrained copy."""
     checkpoint, config = model.checkpoint, model.architecture
     auto_class = weights.saved_class(config)
     # An embedder's identity also covers its modules' own files.
     kind = digest(model.state_identity()) if checkpoint.modules else auto_class
     key = (checkpoint, kind, placement)
+    # The copy that fills masks gives states too. The bare one is for a head that does not load.
+    uses_head = fills_masks and not checkpoint.modules and not is_loaded(key)
 
     def draw() -> Extractor:
         if checkpoint.modules:
@@ -73,10 +76,16 @@ def extractor(model: Pretrained, request: StateRequest, placement: Placement) ->
         return Extractor(drawn, model.tokenizer, model.window)
 
     if request.source == "untrained":
-        is_small = (weights.size_of(config) or _KEPT_BESIDE) < _KEPT_BESIDE
-        return load_once((*key, request.seed), draw, beside=key if is_small else None)
+        # The model stays for a sweep's next job, if there is room for both.
+        size = None if is_loaded((*key, request.seed)) else weights.size_of(config)
+        trained = (checkpoint, AutoModelForMaskedLM, placement) if uses_head else key
+        has_room = size and has_room_for_copy(size, placement)
+        return load_once((*key, request.seed), draw, beside=trained if has_room else None)
     if checkpoint.modules:
         return load_once(key, lambda: Embedder(checkpoint, placement))
+    if uses_head:
+        with suppress(GroundingError):
+            return _trained(model, AutoModelForMaskedLM, placement).extractor
     return _trained(model, auto_class, placement).extractor
 
 

@@ -2,7 +2,9 @@
 
 import logging
 import os
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 
 import psutil
 import torch
@@ -59,11 +61,31 @@ def warn_if_too_large(parameters: int, placement: Placement) -> None:
         )
 
 
+def has_room_for_copy(parameters: int, placement: Placement) -> bool:
+    """Whether a second model of this size would leave a third of the free memory unused."""
+    device = torch.device(placement.device)
+    each = _IN_FLOAT32 if placement.precision == "float32" else _IN_MIXED
+    # Each process on a CPU finds the same memory free, and makes a copy of its own.
+    shares_host = device.type == "cpu" and torch.distributed.is_initialized()
+    copies = torch.distributed.get_world_size() if shares_host else 1
+    return 1.5 * copies * each * parameters < _free_bytes(device)
+
+
 def _free_bytes(device: torch.device) -> int:
     if device.type == "cuda":
         return torch.cuda.mem_get_info(device)[0]
     if device.type == "mps":
-        return torch.mps.recommended_max_memory()
-    free: int = psutil.virtual_memory().available
-    granted = int(os.environ.get("SLURM_MEM_PER_NODE", 0)) * 2**20
-    return min(free, granted or free)
+        return torch.mps.recommended_max_memory() - torch.mps.current_allocated_memory()
+    held = psutil.Process().memory_info().rss
+    return int(min([psutil.virtual_memory().available, *(limit - held for limit in _limits())]))
+
+
+def _limits() -> Iterator[int]:
+    """The bytes that Slurm or a container allows, of which the host's free memory says nothing."""
+    megabytes = int(os.environ.get("SLURM_MEM_PER_NODE", 0))
+    cpus = int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
+    if megabytes := megabytes or cpus * int(os.environ.get("SLURM_MEM_PER_CPU", 0)):
+        yield megabytes * 2**20
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):  # With no limit, it reads "max".
+            yield int(Path("/sys/fs/cgroup", name).read_text())

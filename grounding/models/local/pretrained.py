@@ -123,6 +123,11 @@ def load_once(key: Hashable, load: Callable[[], T], beside: Hashable = None) -> 
     return model
 
 
+def is_loaded(key: Hashable) -> bool:
+    """Whether `load_once` holds this model now."""
+    return key in _loaded
+
+
 def unload(but: Hashable = None) -> None:
     """Free the models that are in memory, if there are any."""
     if others := _loaded.keys() - {but}:

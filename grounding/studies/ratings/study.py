@@ -1,7 +1,7 @@
 """The ratings study: ask a model about each concept, and compare its answers with people's."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from grounding.runs.facts import Facts, Identity
 from grounding.runs.files import to_csv
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
-from grounding.runs.options import Option
+from grounding.runs.options import Option, added
 from grounding.runs.statistics import mean_of
 from grounding.runs.study import Runtime, Study
 from grounding.runs.verdicts import summary_of
@@ -32,6 +32,9 @@ from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.predictions import predictions_of
 from grounding.studies.ratings.survey import Survey
 from grounding.text.sentences import code_of, note
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,7 @@ class RatingStudy(Design, Study):
         controls: Cheaper explanations: columns of the table, "frequency", or files of vectors.
         language: The names' language for "frequency", as a code or as the column that holds it.
         predict: A file of names without values, which are rated too.
+        verdict_only: Whether to leave out the figures.
     """
 
     domain: Domain | None = None
@@ -62,6 +66,7 @@ class RatingStudy(Design, Study):
     controls: tuple[str, ...] | str | None = None
     language: str = "en"
     predict: str | None = None
+    verdict_only: bool = added(False)
 
     protocol_version: ClassVar[int] = 2
     presenter: ClassVar[str] = "grounding.studies.ratings.presenter.RatingsPresenter"
@@ -158,25 +163,28 @@ class RatingStudy(Design, Study):
         return _Plan(survey, explanations, listed, [*notes, *survey.notes()])
 
     def _scored(self, outcome: Outcome) -> Result:
-        from grounding.studies.ratings import figure  # Late: matplotlib is slow to import.
-
         domain = outcome.explanations.domain
-        title = f"{self.model.title} on {domain.title}"
-        figures = {"ratings": figure.against_people(outcome, title)} if outcome.items else {}
-        if outcome.across_axes:
-            figures["questions"] = figure.questions_against_properties(outcome.across_axes, title)
         return Result(
             items=outcome.items,
             metrics=outcome.metrics,
             findings=outcome.findings,
             tables=outcome.tables(),
-            figures=figures,
+            figures={} if self.verdict_only else self._figures(outcome),
             notes=outcome.notes(),
             facts={
                 "verdict": summary_of(outcome.findings),
                 "problems": outcome.explanations.controls.left_out(Sample.of(domain)),
             },
         )
+
+    def _figures(self, outcome: Outcome) -> dict[str, "Figure"]:
+        from grounding.studies.ratings import figure  # Late: matplotlib is slow to import.
+
+        title = f"{self.model.title} on {outcome.explanations.domain.title}"
+        figures = {"ratings": figure.against_people(outcome, title)} if outcome.items else {}
+        if outcome.across_axes:
+            figures["questions"] = figure.questions_against_properties(outcome.across_axes, title)
+        return figures
 
     def _identity(self, plan: _Plan, runtime: Runtime) -> Identity:
         """The domain's checksum covers neither its other columns nor other files."""

@@ -82,17 +82,19 @@ class Rater:
         """An axis's ratings of some concepts, each under its own edit."""
         asked, cells = self.plan.asked[axis], self.plan.cells(axis, concepts)
         ratings, on_scale = np.full((2, self.plan.draws(axis), len(concepts)), np.nan)
-        for draw, own in group_by(cells, lambda cell: cell[0]).items():
+        # All of a contrast's frames go in one request, since a short pass wastes the processor.
+        is_framed = isinstance(asked, FramedRows)
+        for prompt, own in group_by(cells, lambda cell: 0 if is_framed else cell[0]).items():
             by_query, places = defaultdict(list), defaultdict(list)
             queries = [query for _, _, query in own]
-            for _, place, query in own:
+            for draw, place, query in own:
                 edit, donors = self._in_draw(edits[place], axis, draw)
                 by_query[query.text].append(edit)
-                places[query.text].append(place)
+                places[query.text].append((draw, place))
                 queries += donors
-            in_turn = [place for each in places.values() for place in each]
+            in_turn = tuple(np.transpose([cell for each in places.values() for cell in each]))
             changes = Edits(dict(by_query), _spans(queries))
-            ratings[draw, in_turn], on_scale[draw, in_turn] = self._under(changes, asked, draw)
+            ratings[in_turn], on_scale[in_turn] = self._under(changes, asked, prompt)
         return Edited(ratings, on_scale)
 
     def _of_a_scale(self, asked: Questionnaire, layers: Sequence[int]) -> Floats:
@@ -118,14 +120,15 @@ class Rater:
         return Swap(edit.layer, tuple(donor.text for donor in donors), edit.along), donors
 
     def _under(
-        self, edits: Edits, asked: FramedRows | Questionnaire, draw: int
+        self, edits: Edits, asked: FramedRows | Questionnaire, prompt: int
     ) -> tuple[Floats, Floats]:
         """The rating and `on_scale` under each edit in turn. A contrast is always on its scale."""
         if isinstance(asked, FramedRows):
             scores = score_words_edited(self.model, edits, asked.contrast.words, self.runtime)
             ratings = np.vstack(list(scores.values())) @ list(asked.contrast.weights.values())
             return ratings, np.ones(len(ratings))
-        request = request_for(self.model, asked.prompts[draw], list(edits.by_query), self.plan.seed)
+        queries = list(edits.by_query)
+        request = request_for(self.model, asked.prompts[prompt], queries, self.plan.seed)
         (answers,) = answer_all(self.model, [replace(request, edits=edits)], self.runtime, REMEDIES)
         if self.runtime.planner:
             return np.zeros(1), np.ones(1)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from grounding.errors import require
 from grounding.models.edits import Gradients
 from grounding.models.interface import ArrayBatch
 from grounding.models.local.editing.blocks import Blocks
+from grounding.models.local.engine.kernels import PackedLinear
 from grounding.models.local.tokens import Tokens
 from grounding.models.local.words.passes import Passes
 from grounding.models.local.words.reader import WordReader
@@ -20,7 +22,11 @@ from grounding.models.local.words.spelling import Text
 from grounding.runs.grouping import group_by
 
 # A pass keeps every layer's states for the way back, so it has fewer tokens than others have.
-_SHARE_OF_CHUNK, _TOKENS_ON_CPU = 8, 96
+_SHARE_OF_CHUNK = 8
+# On a CPU, a backward product needs about so many rows to repay unpacking its weights. Each token
+# gives one for each readout. With more tokens than the most, attention costs more than that saves.
+_BACKWARD_ROWS, _FEWEST_TOKENS, _MOST_TOKENS = 864, 96, 192
+_PASSES_PER_CHUNK = 4  # Each group's last pass in a chunk is only partly full.
 
 _NOT_FINITE = "The model's gradients are not finite. Check its weights, or raise model.precision."
 
@@ -64,20 +70,33 @@ class Differentiator:
 
     def gradients(self, texts: Sequence[Text], chunk_tokens: int) -> Iterator[ArrayBatch]:
         """Each text's, as (readouts, layers, width)."""
-        tokens = max(1, chunk_tokens // _SHARE_OF_CHUNK)
-        if self._passes.decoder.device.type == "cpu":
-            tokens = min(tokens, _TOKENS_ON_CPU)
+        sizes = [self._pass_tokens(group, chunk_tokens) for group in self._groups]
+        together = sizes[0] if len(sizes) == 1 else _PASSES_PER_CHUNK * max(sizes)
         shape = len(self._asked.weights), len(self._asked.layers), self._blocks.width
         self._passes.begin(texts)
-        for chunk in self._groups[0].reader.chunks(texts, tokens):
-            here = [texts[index] for index in chunk]
-            found = np.empty((len(here), *shape), np.float32)
-            for group in self._groups:
-                for part in group.reader.chunks(here, tokens):
-                    gradients = self._of_one_pass(group, [here[index] for index in part])
-                    found[np.ix_(part, group.readouts)] = gradients.numpy()
-            require(np.isfinite(found).all(), _NOT_FINITE)
-            yield dict(zip(chunk, found, strict=True))
+        with self._head_at_hand():
+            for chunk in self._groups[0].reader.chunks(texts, together):
+                here = [texts[index] for index in chunk]
+                found = np.empty((len(here), *shape), np.float32)
+                for group, tokens in zip(self._groups, sizes, strict=True):
+                    for part in group.reader.chunks(here, tokens):
+                        gradients = self._of_one_pass(group, [here[index] for index in part])
+                        found[np.ix_(part, group.readouts)] = gradients.numpy()
+                require(np.isfinite(found).all(), _NOT_FINITE)
+                yield dict(zip(chunk, found, strict=True))
+
+    def _pass_tokens(self, group: _Group, chunk_tokens: int) -> int:
+        tokens = max(1, chunk_tokens // _SHARE_OF_CHUNK)
+        if self._passes.decoder.device.type != "cpu":
+            return tokens
+        return min(tokens, _MOST_TOKENS, max(_FEWEST_TOKENS, _BACKWARD_ROWS // len(group.readouts)))
+
+    def _head_at_hand(self) -> AbstractContextManager[None]:
+        """A longer word goes back through the whole output layer, in every pass."""
+        layer = self._passes.decoder.output_layer
+        is_needed = any(group.reader.needs_whole_head for group in self._groups)
+        is_packed = isinstance(layer, PackedLinear)
+        return layer.kept_unpacked() if is_needed and is_packed else nullcontext()
 
     def _of_one_pass(self, group: _Group, texts: Sequence[Text]) -> Tensor:
         """(texts, readouts, layers, width). No text sees another, so their sum serves them all."""

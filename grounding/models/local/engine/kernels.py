@@ -2,6 +2,9 @@
 
 import copy
 import itertools
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -28,6 +31,9 @@ class PackedLinear(nn.Module):
         self.bias = layer.bias
         self.fused_gelu = False
         self._is_transposed = isinstance(layer, Conv1D)
+        self._source = weakref.ref(layer.weight)  # It lives on if an embedding is tied to it.
+        self._rows: dict[int, Tensor] = {}
+        self._unpacked: Tensor | None = None
 
     @cached_property
     @torch.inference_mode(False)  # A backward pass may need it later.
@@ -40,8 +46,35 @@ class PackedLinear(nn.Module):
         if not needs_gradient(hidden):
             return onednn.linear(hidden, self.packed, self.bias, self.fused_gelu)
         product = partial(onednn.linear, packed=self.packed, bias=self.bias)
-        output = with_backward(hidden, product, partial(onednn.transposed, packed=self.packed))
+        output = with_backward(hidden, product, self._transposed)
         return gelu(output) if self.fused_gelu else output
+
+    @torch.inference_mode(False)
+    def rows(self, outputs: Sequence[int]) -> Tensor:
+        """The weights of some outputs. They are kept, since only the whole layer unpacks."""
+        if unknown := [output for output in outputs if output not in self._rows]:
+            self._rows.update(zip(unknown, self._dense()[unknown], strict=True))
+        return torch.stack([self._rows[output] for output in outputs])
+
+    @contextmanager
+    def kept_unpacked(self) -> Iterator[None]:
+        """For many backward passes of a few rows, which take less time than unpacking does."""
+        self._unpacked = self._dense()
+        try:
+            yield
+        finally:
+            self._unpacked = None
+
+    def _dense(self) -> Tensor:
+        if self._unpacked is not None:
+            return self._unpacked
+        source = None if self._is_transposed else self._source()
+        return self.packed.to_dense() if source is None else source.detach()
+
+    def _transposed(self, gradient: Tensor) -> Tensor:
+        if self._unpacked is None:
+            return onednn.transposed(gradient, self.packed)
+        return gradient @ self._unpacked
 
 
 class NarrowEmbedding(nn.Module):

@@ -19,7 +19,7 @@ from grounding.models.local.weights import text_stack
 from grounding.runs.grouping import group_by
 
 # Tokens in a pass. Attention costs the square of this, and a CPU gains nothing from more.
-_CPU_TOKENS = 384
+_CPU_TOKENS = 256
 _GPU_TOKENS = 2048
 # Sentences share their starts only up to this length, which no rescaling of positions reaches.
 _LONGEST_SHARED = 64
@@ -105,6 +105,9 @@ class Network:
     def _serves_trees(self, rows: int, longest: int) -> bool:
         """Found by trial at this size: a model may ignore or refuse our mask and our positions."""
         size = rows + -rows % _ROW_STEP, longest + -longest % _LENGTH_STEP
+        # What is right at one size is right at smaller ones.
+        if any(holds and size[0] <= r and size[1] <= n for (r, n), holds in self._proofs.items()):
+            return True
         if size not in self._proofs:
             self._proofs[size] = self._tree_equals_plain_pass(*size)
         return self._proofs[size]

@@ -63,10 +63,10 @@ class Head:
 def _with_rows(layer: nn.Module | None, rows: list[int]) -> Callable[[Tensor], Tensor] | None:
     """A plain linear layer cut down to some of its outputs. Any other computes something else."""
     if isinstance(layer, PackedLinear):
-        weight = layer.packed.to_dense()
+        weight = layer.rows(rows)
     elif type(layer) is nn.Linear and "forward" not in vars(layer):
-        weight = layer.weight.detach()
+        weight = layer.weight.detach()[rows]
     else:
         return None
     bias = None if layer.bias is None else layer.bias.detach()[rows]
-    return partial(F.linear, weight=weight[rows], bias=bias)
+    return partial(F.linear, weight=weight, bias=bias)

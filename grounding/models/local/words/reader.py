@@ -31,6 +31,11 @@ class WordReader:
         self._head = Head(passes.decoder, self.places.tokens)
         self._unnormalised = 0 if normalised else self.places.serving_all
 
+    @property
+    def needs_whole_head(self) -> bool:
+        """Whether some word's score takes the logits of the whole vocabulary."""
+        return self._unnormalised < len(self.places.all)
+
     @torch.no_grad()
     def score(self, texts: Sequence[Text], tokens: int) -> Iterator[ArrayBatch]:
         """Each text's scores, from about so many tokens at a time."""
