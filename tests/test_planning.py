@@ -214,6 +214,31 @@ def test_the_time_left_allows_for_a_larger_model_and_for_a_plan_that_was_off():
     assert unplanned[2].endswith("not yet known")
 
 
+def test_the_time_left_is_one_estimate_from_the_first_although_planning_is_slow():
+    sizes, studies = {"small": 1, "medium": 3, "large": 14}, {"a": 25, "b": 12, "c": 30}
+    real = {
+        (f"domain={domain}", f"model={model}", f"study={study}"): size * seconds * weight
+        for model, size in sizes.items()
+        for domain, weight in enumerate((1.0, 1.2, 1.5, 0.6, 0.8))
+        for study, seconds in studies.items()
+    }
+    now, left = [0.0], sum(real.values())
+
+    def plan(job):
+        now[0] += 1.5
+        return 0.8 * real[job]
+
+    pace = Progress(list(real), plan, clock=lambda: now[0])
+    for index, (job, seconds) in enumerate(real.items()):
+        if index:
+            amount, unit = re.search(r"about ([\d.]+) (\w+) left$", pace.status()).groups()
+            said = float(amount) * {"s": 1, "min": 60, "h": 3600}[unit]
+            assert said == pytest.approx(left, rel=0.25 if index < 15 else 0.05)
+        with pace.running(job):
+            now[0] += seconds
+        left -= seconds
+
+
 def test_a_running_sweep_plans_the_rest_and_says_what_is_left(cli, tiny, monkeypatch):
     monkeypatch.setattr(progress, "_PLAN_AFTER_SECONDS", 0)
     done = cli("-m", f"model=nearest,{tiny}", "domain=months", "limit=2")

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 # A short sweep is not worth planning, and a long one gives this share of its time to that.
 _PLAN_AFTER_SECONDS = 20.0
-_SHARE_FOR_PLANNING = 0.05
+_SHARE_FOR_PLANNING = 0.02
 # Added to the planned and the real time, so that a short job does not set the pace of long ones.
 _STEADYING_SECONDS = 30.0
 _POLL_SECONDS = 30.0
@@ -73,48 +73,67 @@ class Progress:
             return ""
         waiting = [job for job in self._jobs if job not in self._ended]
         self._plan_some(waiting)
-        guesses = self._guesses(waiting)
-        known = [seconds for seconds in guesses if seconds is not None]
+        guesses = self._guesses()
+        known = [guesses[job] for job in waiting if job in guesses]
+        unknown = [job for job in waiting if job not in guesses]
         gone = f"{duration(self._clock() - self._start)} gone"
-        if not known:
+        # A figure that leaves out a model or a study would only be taken back.
+        is_early = set(map(_kind, unknown)) - set(map(_kind, self._planned))
+        if not known or is_early:
             return f"{gone}, time left not yet known"
-        unknown = len(guesses) - len(known)
-        rider = f" and {counted([unknown], 'more job')} of unknown length" if unknown else ""
+        rider = f" and {counted([len(unknown)], 'more job')} of unknown length" if unknown else ""
         pace = "" if any(self._planned.get(job) for job in waiting) else " at this pace"
         return f"{gone}, about {duration(sum(known))} left{pace}{rider}"
 
     def _plan_some(self, waiting: Sequence[Job]) -> None:
-        """Each kind of job in turn, so that every model soon has some estimate."""
+        """First a job of each kind that has no estimate, and then each kind in turn."""
         elapsed = self._clock() - self._start
         if elapsed < _PLAN_AFTER_SECONDS:
             return
-        kinds = group_by(waiting, _kind).values()
-        for job in itertools.chain(*itertools.zip_longest(*kinds)):
-            if self._planning_seconds > _SHARE_FOR_PLANNING * elapsed:
-                return
-            if job is not None and job not in self._planned:
-                start = self._clock()
-                self._planned[job] = self._estimate(job)
-                self._planning_seconds += self._clock() - start
+        guesses = self._guesses()
+        for alike in group_by(waiting, _kind).values():
+            if alike[0] not in guesses:
+                self._plan(alike[0])
+        guesses = self._guesses()
+        # A share of the whole sweep, so that a long one is planned at its start.
+        allowed = _SHARE_FOR_PLANNING * (elapsed + sum(guesses.get(job, 0) for job in waiting))
+        for job in itertools.chain(*itertools.zip_longest(*group_by(waiting, _kind).values())):
+            if job is not None and self._planning_seconds <= allowed:
+                self._plan(job)
 
-    def _guesses(self, waiting: Sequence[Job]) -> list[float | None]:
+    def _plan(self, job: Job) -> None:
+        if job not in self._planned:
+            start = self._clock()
+            self._planned[job] = self._estimate(job)
+            self._planning_seconds += self._clock() - start
+
+    def _guesses(self) -> dict[Job, float]:
         """A job's plan at the pace so far, or else the mean of the other jobs of its kind."""
-        guesses: dict[Job, float | None] = {}
-        for alike in group_by(self._jobs, _kind).values():
-            planned = {job: seconds for job in alike if (seconds := self._planned.get(job))}
-            checked = [job for job in planned if job in self._taken]
-            real = _STEADYING_SECONDS + sum(self._taken[job] for job in checked)
-            pace = real / (_STEADYING_SECONDS + sum(planned[job] for job in checked))
-            times = {job: pace * seconds for job, seconds in planned.items()}
-            times |= {job: self._taken[job] for job in alike if job in self._taken}
-            usual = fmean(times.values()) if times else None
-            guesses |= {job: times.get(job, usual) for job in alike}
-        return [guesses[job] for job in waiting]
+        guesses: dict[Job, float] = {}
+        for of_study in group_by(self._jobs, _study).values():
+            for kind, alike in group_by(of_study, _kind).items():
+                # Plans for one study are off in much the same way on every model.
+                pace = self._pace(alike, self._pace([j for j in of_study if _kind(j) != kind], 1))
+                times = {job: pace * plan for job in alike if (plan := self._planned.get(job))}
+                times |= {job: self._taken[job] for job in alike if job in self._taken}
+                if times:
+                    guesses |= dict.fromkeys(alike, fmean(times.values())) | times
+        return guesses
+
+    def _pace(self, jobs: Sequence[Job], expected: float) -> float:
+        """The real time for each planned second."""
+        planned = {j: plan for j in jobs if j in self._taken and (plan := self._planned.get(j))}
+        real = expected * _STEADYING_SECONDS + sum(self._taken[job] for job in planned)
+        return real / (_STEADYING_SECONDS + sum(planned.values()))
 
 
 @cache
 def _kind(job: Job) -> Job:
-    return (*loading_overrides(job), *(o for o in job if o.startswith("study=")))
+    return (*loading_overrides(job), *_study(job))
+
+
+def _study(job: Job) -> Job:
+    return tuple(override for override in job if override.startswith("study="))
 
 
 @contextmanager
