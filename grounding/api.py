@@ -414,6 +414,8 @@ def _runtime(devices: Devices, out: str | Path) -> Runtime:
 def _execute(study: Study, devices: Devices, out: str | Path) -> Run:
     settings = as_config(study)
     settings["study"] = {"_target_": settings.pop("_target_")}
+    for option in study.options.values():
+        forget_files(option)
     return execute(study, settings, settings, _runtime(devices, out), Path(out).expanduser())
 
 

@@ -1,9 +1,10 @@
-"""A sweep that alternates between states and words loads each network once."""
+"""A sweep loads each network once, and reads each published table once."""
 
 import pytest
 from transformers import AutoModelForMaskedLM, BertConfig
 
 from grounding import api
+from grounding.cli.building import build, sharing_domains
 from grounding.models.interface import StateRequest
 from grounding.models.local import loading, precision
 from grounding.models.local.pretrained import Placement, unload
@@ -65,3 +66,12 @@ def test_a_copy_must_fit_into_what_slurm_grants(monkeypatch):
     placement = Placement("float32", "cpu", None)
     assert precision.has_room_for_copy(10**6, placement)
     assert not precision.has_room_for_copy(15 * 10**8, placement)
+
+
+def test_only_the_jobs_of_one_sweep_share_a_published_domain():
+    node = {"_target_": "grounding.spaces.norms.Norms"}
+    with sharing_domains():
+        first = build(node, "domain")
+        assert build(node, "domain") is first
+        assert build(node | {"senses": False}, "domain").senses is False
+    assert build(node, "domain") is not first

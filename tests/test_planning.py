@@ -246,6 +246,13 @@ def test_a_running_sweep_plans_the_rest_and_says_what_is_left(cli, tiny, monkeyp
     assert total(done, "computed") == 4  # Planning a job leaves no placeholder in its cache.
 
 
+def test_a_run_that_only_read_states_leaves_the_time_of_answers_known(cli, tiny):
+    assert cli("study=geometry", f"model={tiny}", "domain=months", "untrained=false").status == 0
+    done = cli("-m", f"model={tiny}", "domain=months", "limit=2", "dry_run=true")
+    assert done.status == 0
+    assert "unknown" not in done.out
+
+
 def test_planning_between_jobs_changes_no_trained_network(cli, monkeypatch):
     job = ["study=metaphor", "data=demo", "protocol=disjoint", "training.epochs=1", "cache=null"]
     alone = cli(*job, "seed=1").run.items

@@ -5,15 +5,22 @@ import inspect
 import json
 import pkgutil
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from grounding.errors import GroundingError, first_line, require
+from grounding.runs.digests import digest
+from grounding.spaces.from_file import PublishedDomain
 
 T = TypeVar("T")
+
+_SHARED_DOMAINS = 8
+_shared: ContextVar[dict[str, PublishedDomain] | None] = ContextVar("shared", default=None)
 
 
 def build(node: Mapping[str, Any], where: str) -> Any:
@@ -27,7 +34,23 @@ def build(node: Mapping[str, Any], where: str) -> Any:
             f"Cannot import {name}, the _target_ of {where or 'the study'}: {first_line(error)}. "
             "Its module must be in the working folder or on PYTHONPATH."
         ) from None
-    return call(target, settings, where)
+    built, shared = call(target, settings, where), _shared.get()
+    if shared is None or not isinstance(built, PublishedDomain):
+        return built
+    built = shared.setdefault(digest(node), built)
+    if len(shared) > _SHARED_DOMAINS:
+        del shared[next(iter(shared))]
+    return built
+
+
+@contextmanager
+def sharing_domains() -> Iterator[None]:
+    """Let jobs with the same published domain share it, so that its file is parsed once."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 def build_study(settings: Mapping[str, Any]) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hydra.plugins.launcher import Launcher
 
-from grounding.cli.building import call
+from grounding.cli.building import call, sharing_domains
 from grounding.cli.dry_run import Compose, is_dry, rehearse, show_plan
 from grounding.cli.failures import as_failure, explain
 from grounding.cli.finishing import OPERATIONAL, Outcome, failed_jobs, finish
@@ -25,6 +25,7 @@ from grounding.runs.tracking import Tracker
 log = logging.getLogger(__name__)
 
 
+@sharing_domains()
 def run_sweep(arguments: Sequence[str], launcher: Launcher, compose: Compose, out: Path) -> None:
     """Run every job that `arguments` stand for. Any failures are raised together, at the end."""
     planned = plan(arguments)

@@ -33,7 +33,11 @@ def letter_counts(names: Sequence[str]) -> sparse.csr_array:
     """Counts of character n-grams of lengths 1 to 4 in each part, and of the signs between."""
     from sklearn.feature_extraction import DictVectorizer
 
-    return sparse.csr_array(DictVectorizer().fit_transform(map(_runs_of_letters, names)))
+    # Names have many parts in common, so each distinct one is taken apart once.
+    pieces = DictVectorizer()
+    by_name = pieces.fit_transform(map(_pieces, names))
+    by_piece = DictVectorizer().fit_transform(map(_runs_of_letters, pieces.feature_names_))
+    return sparse.csr_array(by_name @ by_piece).sorted_indices()
 
 
 def lengths(names: Sequence[str]) -> Floats:
@@ -58,11 +62,16 @@ def group_centroids(groups: Sequence[Hashable], points: Floats, fold: Partition)
     return Fit(predictions, pulls, left_out=np.empty(0))
 
 
-def _runs_of_letters(name: str) -> Counter[str]:
+def _pieces(name: str) -> Counter[str]:
+    """Its signs and Han pairs, and its parts with a space on each side."""
     counts = Counter(sign for sign in name if not (sign.isalnum() or sign.isspace()))
     counts.update(_HAN_PAIR.findall(name, overlapped=True))
-    for part in parts_of(name):
-        marked = f" {part} "  # So that a run at a word's end differs from one inside it.
-        for length in range(1, 5):
-            counts.update(marked[i : i + length] for i in range(len(marked) - length + 1))
+    # So that a run at a word's end differs from one inside it.
+    counts.update(f" {part} " for part in parts_of(name))
     return counts
+
+
+def _runs_of_letters(piece: str) -> Counter[str]:
+    if not piece.startswith(" "):
+        return Counter([piece])
+    return Counter(piece[i : i + n] for n in range(1, 5) for i in range(len(piece) - n + 1))

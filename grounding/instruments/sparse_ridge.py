@@ -33,14 +33,17 @@ class SparseRidge:
         parts = unit_folds(np.unique(units[self._fold.train], return_inverse=True)[1], 5).each
         inner = [SparseRidge(self._train, part) for part in parts]
         wanted, best_error, best_penalty = known.points[parts[-1].test], np.inf, 0.0
+        tried: dict[float, Floats] = {}
         for penalty in PENALTIES[::-1]:
-            misses = wanted - inner[-1].predict(known.points, penalty)
+            tried[penalty] = inner[-1].predict(known.points, penalty)
+            misses = wanted - tried[penalty]
             error = float(np.mean(np.square(misses / known.scales)))
             if error > best_error + _CLEARLY_WORSE:
                 break
             best_error, best_penalty = min((best_error, best_penalty), (error, float(penalty)))
         left_out = np.empty_like(known.points)
-        for part, ridge in zip(parts, inner, strict=True):
+        left_out[parts[-1].test] = tried[best_penalty]
+        for part, ridge in zip(parts[:-1], inner[:-1], strict=True):
             left_out[part.test] = ridge.predict(known.points, best_penalty)
         predictions = self.predict(target.points, best_penalty)
         pulls = self.trace_back(target.points[self._fold.test] - predictions, best_penalty)
@@ -48,6 +51,8 @@ class SparseRidge:
 
     def predict(self, points: Floats, penalty: float) -> Floats:
         """The test concepts' points, from the training ones among `points`."""
+        if not len(self._fold.test):
+            return points[:0]
         known = points[self._fold.train]
         mean = known.mean(axis=0)
         weights = self._train.T @ self._solve(known - mean, penalty)

@@ -11,7 +11,7 @@ from grounding.runs.digests import digest
 from grounding.runs.facts import Facts
 from grounding.runs.folder import Run, save
 from grounding.runs.ids import id_at
-from grounding.runs.options import Record, forget_files, unhashed
+from grounding.runs.options import Record, unhashed
 from grounding.runs.returned import check_result
 from grounding.runs.study import Runtime, Study
 
@@ -19,8 +19,6 @@ from grounding.runs.study import Runtime, Study
 def execute(study: Study, settings: Record, config: Record, runtime: Runtime, out: Path) -> Run:
     """Run `study` into a folder under `out`. `settings` are its own, and `config` is all given."""
     out.mkdir(parents=True, exist_ok=True)  # A bad path should fail before the work, not after.
-    for option in study.options.values():
-        forget_files(option)
     start = time.perf_counter()
     result = study.run(runtime)
     check_result(result, f"study={study.title}")

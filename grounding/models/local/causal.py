@@ -192,7 +192,8 @@ class Causal(Pretrained):
         if self.architecture.is_encoder_decoder or self.fills_masks:
             return work
         # Only a model's weights can show that the prefix tree does not serve it, so a run must.
-        if all(f.get("engine", "tree") == "tree" for f in runs_of(self.title, runtime.planner)):
+        engines = {facts.get("engine", "tree") for facts in runs_of(self.title, runtime.planner)}
+        if engines <= {"tree", "states"}:
             return replace(work, basis=[*work.basis, _ON_TREE])
         earlier = super().estimate(requests, runtime)
         return replace(work, seconds=earlier.seconds, basis=earlier.basis)
