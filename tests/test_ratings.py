@@ -359,3 +359,14 @@ def test_the_methods_name_all_spaces_in_one_sentence(table, tmp_path):
     domains = table(), api.Pitch()
     runs = [api.rate(Rater(raters.copying), d, limit=9, examples=0, out=tmp_path) for d in domains]
     assert str(api.methods_of(runs)).count("We took 9 concepts from") == 1
+
+
+def test_verdict_only_leaves_out_the_figures_and_nothing_else(tiny, tmp_path):
+    model, ends = api.Causal(name=str(tiny)), {"low_words": ["a"], "high_words": ["b"]}
+    whole, brief = (
+        api.rate(model, api.Pitch(), limit=20, verdict_only=only, out=tmp_path, **ends)
+        for only in (False, True)
+    )
+    assert (brief.metrics, brief.facts["verdict"]) == (whole.metrics, whole.facts["verdict"])
+    assert list(whole.path.rglob("*.png"))
+    assert not list(brief.path.rglob("*.png"))
