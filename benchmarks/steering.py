@@ -25,7 +25,6 @@ from grounding import api
 from grounding.instruments.rating.questions import FRAMES
 from grounding.models.steering import contrast_gradients
 from grounding.runs.grouping import group_by
-from grounding.studies.steering.plan import FRAMES_EACH
 
 LAYERS = (2, 4, 6, 8)
 BATCH = 32
@@ -35,9 +34,9 @@ def texts_about(names: Sequence[str]) -> dict[str, tuple[int, int]]:
     """Each name in its turn of the frames, with where it starts and ends."""
     spans = {}
     for place, name in enumerate(names):
-        for frame in (FRAMES[(place + turn) % len(FRAMES)] for turn in range(FRAMES_EACH)):
-            start = frame.index("{name}")
-            spans[frame.format(name=name)] = start, start + len(name)
+        frame = FRAMES[place % len(FRAMES)]
+        start = frame.index("{name}")
+        spans[frame.format(name=name)] = start, start + len(name)
     return spans
 
 

@@ -13,14 +13,23 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.spaces.domain import Domain
 
+# Spelling is only a baseline here, and a fit to a whole large table would outlast the model's work.
+_CONCEPTS_FOR_SPELLING = 2000
+
 
 @dataclass(frozen=True)
 class Explanations:
-    """Spelling and the `controls`, for the rows of a domain's stimuli."""
+    """Spelling and the `controls`, for the rows of a domain's stimuli.
+
+    Attributes:
+        seed: With `limit`, it decides which rows are rated.
+    """
 
     domain: Domain
     stimuli: Stimuli
     controls: Controls
+    seed: int = 0
+    limit: int | None = None
 
     @cached_property
     def covered(self) -> tuple[list[int], list[str]]:
@@ -40,13 +49,15 @@ class Explanations:
 
     @cached_property
     def truth_by_spelling(self) -> dict[str, Floats]:
-        """For each axis, (rows,). It is fitted on the whole table, whatever the sample."""
-        return self._of_truth(self._by_spelling)
+        """For each axis, (rows,). It is fitted on a sample that holds the rated rows and more."""
+        most = self.limit and max(self.limit, _CONCEPTS_FOR_SPELLING)
+        rows = set(self.stimuli.sample(self.seed, most)).intersection(self.covered[0])
+        return self._of_truth(self._by_spelling, sorted(rows))
 
     @cached_property
     def truth_by_controls(self) -> dict[str, Floats]:
-        """The same for the controls."""
-        return self._of_truth(self.by_controls)
+        """The same for the controls, which are fitted on the whole table."""
+        return self._of_truth(self.by_controls, self.covered[0])
 
     def by_controls(self, rows: Sequence[int], values: Floats) -> Floats:
         """What the controls make of some covered rows' (rows, columns) values.
@@ -74,8 +85,10 @@ class Explanations:
         concepts = Sample(self._concepts.domain, list(rows))
         return expected_from([spelling(concepts.names)], concepts, Target(values))
 
-    def _of_truth(self, predict: Callable[[Sequence[int], Floats], Floats]) -> dict[str, Floats]:
-        (rows, _), truth = self.covered, np.column_stack(list(self.stimuli.truth.values()))
+    def _of_truth(
+        self, predict: Callable[[Sequence[int], Floats], Floats], rows: Sequence[int]
+    ) -> dict[str, Floats]:
+        truth = np.column_stack(list(self.stimuli.truth.values()))
         expected = np.full_like(truth, np.nan)
         expected[rows] = predict(rows, truth[rows])
         return dict(zip(self.stimuli.truth, expected.T, strict=True))

@@ -29,7 +29,6 @@ from grounding.studies.steering.roles import Roles
 from grounding.text.sentences import note
 
 _FEWEST_BEYOND_CONTROLS = 20  # Training concepts, beyond one for each column of the controls.
-FRAMES_EACH = 2  # A concept is steered in so many of a contrast's frames, which take turns.
 
 
 class Plan:
@@ -171,7 +170,8 @@ class Plan:
     def _is_steered(self, axis: str, draw: int, concept: int) -> bool:
         asked = self.asked[axis]
         if isinstance(asked, FramedRows):
-            return bool((draw - self.roles.units[concept]) % len(asked.forms) < FRAMES_EACH)
+            # The frames take turns. More of them for each concept hardly narrow an interval.
+            return bool(draw == self.roles.units[concept] % len(asked.forms))
         return asked.prompts[draw].may_ask(asked.stimuli, self.concepts.indices[concept])
 
     def _askable(self, axis: str) -> Indices:

@@ -27,7 +27,7 @@ from grounding.studies.steering.details import Crossing
 from grounding.studies.steering.directions import Directions
 from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
-from grounding.studies.steering.plan import FRAMES_EACH, Plan
+from grounding.studies.steering.plan import Plan
 from grounding.studies.steering.rater import Rater
 from grounding.studies.steering.results import result_of
 from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
@@ -85,7 +85,6 @@ class Steering(Design, Study):
     methods_data: ClassVar = {
         "refits": REFITS,
         "margin": MARGIN,
-        "frames_each": FRAMES_EACH,
         "edited_shuffles": EDITED_SHUFFLES,
     }
     can_rehearse: ClassVar[bool] = True
