@@ -42,6 +42,7 @@ from grounding.spaces.files.loaded import Loaded
 from grounding.spaces.grids import Cardinal, Spatial
 from grounding.spaces.matrix import Matrix
 from grounding.spaces.norms import Norms, Objects, Sensorimotor
+from grounding.spaces.object_colours import ObjectColours
 from grounding.spaces.places import Places
 from grounding.spaces.points import PointDomain
 from grounding.spaces.shapes import Cities, Months, Pitch
@@ -87,8 +88,9 @@ __all__ = [
     "Causal", "Cielab", "Cities", "Colour", "Compositions", "DataStudy", "Dataset", "Distance",
     "Domain", "Exact", "Finding", "Findings", "FittedProbe", "Fold", "Greedy", "GroundingError",
     "InMemory", "Inverted", "Item", "LanguageModel", "Loaded", "Masked", "Matrix", "Measures",
-    "Metric", "Months", "Nearest", "NearestAnchor", "Norms", "Nucleus", "Objects", "Original",
-    "Pairs", "Paper", "Permuted", "Pitch", "Places", "PointDomain", "Random", "RandomDomain",
+    "Metric", "Months", "Nearest", "NearestAnchor", "Norms", "Nucleus", "ObjectColours", "Objects",
+    "Original", "Pairs", "Paper", "Permuted", "Pitch", "Places", "PointDomain", "Random",
+    "RandomDomain",
     "RandomVocab", "Ranked", "Ratings", "Refused", "Request", "Result", "Rotated", "Run", "Runtime",
     "Sensorimotor", "SharedWords", "Spatial", "Split", "State", "Study", "Subspace", "Substring",
     "Table", "UnseenConcepts", "UnseenWorlds", "UnusedLabel", "WordVectors", "Wording",

@@ -1,7 +1,7 @@
 title: "Is each property encoded, expressed and used?"
 domains:
   - domain=norms,objects,sensorimotor domain.coordinates=all
-  - domain=cielab,places
+  - domain=object_colours,cielab,places
 jobs:
   - study=geometry model=MODELS limit?=600
   - study=ratings model=MODELS limit?=100

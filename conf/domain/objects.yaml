@@ -1,6 +1,6 @@
 _target_: grounding.spaces.norms.Objects
-# One or a list of size, manmade, precious, lives, heavy, natural, moves, grasp, hold, be_moved,
-# pleasant and arousing, or all.
+# One or a list of size, manmade, precious, lives, heavy, natural, moves, grasp, hold, be_moved
+# and pleasant, or all. Its authors have withdrawn arousing, which is read only if it is named.
 coordinates: size
 path: null  # by default found under GROUNDING_DATA or in the user's cache, or downloaded
 encoding: null

@@ -1,5 +1,5 @@
 _target_: grounding.spaces.places.Places
-names: all  # with_comma or without_comma; a comma often comes before the place's region
+names: without_comma  # or with_comma, or all; a comma often comes before the place's region
 kind: null  # populated_place, structure or natural_place
 most_viewed: null  # keep this many, by page views
 path: null  # by default found under GROUNDING_DATA or in the user's cache, or downloaded

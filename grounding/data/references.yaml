@@ -131,6 +131,12 @@ lynott2020lancaster:
   pages: 1271--1291
   year: 2020
   doi: 10.3758/s13428-019-01316-z
+paik2021octopus:
+  kind: article
+  author: Paik, Cory and Aroca-Ouellette, Stéphane and Roncone, Alessandro and Kann, Katharina
+  title: "The World of an Octopus: How Reporting Bias Influences a Language Model's Perception of Color"
+  journal: arXiv preprint arXiv:2110.08182
+  year: 2021
 papineni2002bleu:
   kind: inproceedings
   author: Papineni, Kishore and Roukos, Salim and Ward, Todd and Zhu, Wei-Jing

@@ -75,17 +75,25 @@ class Sample:
 
     @cached_property
     def axis_targets(self) -> dict[str, Target]:
-        """Each axis by itself, if there are several that mean something. Longitude is a circle."""
+        """Each property by itself, if several mean something. Longitude is a circle."""
         worlds = np.array([item.world for item in self.items])
-        axes = {name: worlds[:, [n]] for n, name in enumerate(self.domain.axes)}
+        axes = {name: worlds[:, places] for name, places in self.varying_axes.items()}
         if not 1 < len(axes) <= MOST_AXES or self.domain.rated_pairs is not None:
             return {}
-        targets = {name: Target(values) for name, values in axes.items() if np.ptp(values)}
+        targets = {name: Target(values) for name, values in axes.items() if values.size}
         if self.domain.geometry == "sphere" and self.domain.axes[1] in targets:
             angles = np.radians(worlds[:, 1])
             circle = np.column_stack([np.cos(angles), np.sin(angles)])
             targets[self.domain.axes[1]] = Target(circle, is_isotropic=True)
         return targets
+
+    @cached_property
+    def varying_axes(self) -> dict[str, list[int]]:
+        """By property, the places of those of its axes on which the concepts differ."""
+        varies = np.ptp([item.world for item in self.items], axis=0) > 0
+        places = {axis: place for place, axis in enumerate(self.domain.axes) if varies[place]}
+        by_property = self.domain.axes_by_property.items()
+        return {name: [places[a] for a in axes if a in places] for name, axes in by_property}
 
     @cached_property
     def concept_ids(self) -> list[str]:
@@ -107,7 +115,7 @@ class Sample:
         So are all of a space's points, if there are too few to judge by.
         """
         by_name = self.namesakes(readings)
-        if self.domain.concept_ids or self.domain.doubt_on_points:
+        if self.domain.concept_ids or self.domain.doubt_on_points or self.domain.level_of:
             return by_name
         joined = tie(by_name.tolist(), self._places)
         firsts = np.unique(by_name, return_index=True)[1]

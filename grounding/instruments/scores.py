@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grounding.instruments.carriers import CARRIERS
+from grounding.instruments.carriers import CARRIERS, columns_in
 from grounding.instruments.folds import unit_folds
 from grounding.instruments.probe import cross_validate
 from grounding.instruments.sample import Sample
@@ -23,7 +23,7 @@ def probe_r2(
     limit: int | None = None,
 ) -> Interval:
     """The R² of the geometry study's probe on held-out concepts. The states are cached."""
-    sample = Sample.of(domain, seed, limit)
+    sample = Sample.of(domain.with_repeats_averaged(columns_in(carriers)), seed, limit)
     states = read_rows(model, rows_of(sample, carriers), runtime, seed=seed)
     concepts = sample.at(states.places)
     folds = unit_folds(concepts.twins(states.readings))

@@ -136,7 +136,8 @@ def load_results(out: str | Path = "results") -> Results:
 
 
 def _metric_rows(run: Run) -> Iterator[Record]:
-    axes = sorted(run.facts.get("axes") or (), key=len, reverse=True)  # One may hold a slash.
+    named = [*(run.facts.get("axes") or ()), *run.facts.get("levels", ())]
+    axes = sorted(named, key=len, reverse=True)  # One may hold a slash.
     for key, interval in run.metrics.items():
         axis = next((axis for axis in axes if key.startswith(f"{axis}/")), None)
         yield {"metric": key, **interval, "axis": axis}

@@ -105,7 +105,8 @@ class Facts(TypedDict, total=False):
     unknown_token: int | None
 
     # Of the data.
-    axes: list[str] | None
+    axes: list[str] | None  # A category is one, whatever its levels.
+    levels: list[str]  # The axes of the categories' levels, which have metrics and no findings.
     problems: Mapping[str, Sequence[str]]
     synthetic: bool
     data_size: DataSize

@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from grounding.runs.statistics import spearman
 from grounding.spaces.domain import Array
@@ -42,6 +43,39 @@ def ceiling_of_axis(means: Array, error_variances: Array) -> dict[str, float]:
     true = np.tile(means * pearson, repeats)
     observed = np.random.default_rng(0).normal(true, np.tile(np.sqrt(error_variances), repeats))
     return ceilings | {"pearson": pearson, "spearman": spearman(true, observed) or 0}
+
+
+def split_half_errors(
+    items: NDArray[np.intp], raters: NDArray[np.intp], values: Array
+) -> Array | None:
+    """The error variance of each item's mean, (items, scales), or None if too few are shared.
+
+    Each answer has an item's number, a rater's number and a row of `values`. Two random halves of
+    the raters differ by error alone (Rulon's formula), whether or not they gave as many answers.
+    """
+    counts, *sums = (
+        sparse.csr_array((x, (items, raters))) for x in (np.ones(len(items)), *values.T)
+    )
+    answers, totals = counts.sum(axis=1), np.column_stack([each.sum(axis=1) for each in sums])
+    random = np.random.default_rng(0)
+    squares, splits = np.zeros_like(totals), np.zeros(len(answers))
+    for _ in range(_SPLITS):
+        half = random.permutation(counts.shape[1]) % 2
+        in_half = counts @ half
+        both = np.flatnonzero((in_half > 0) & (in_half < answers))
+        if len(both) < 3:
+            continue
+        first, second = in_half[both, None], (answers - in_half)[both, None]
+        of_first = np.column_stack([each @ half for each in sums])[both]
+        gaps = of_first / first - (totals[both] - of_first) / second
+        # A half that rates everything higher changes no correlation.
+        squares[both] += np.square(gaps - gaps.mean(axis=0)) / (1 / first + 1 / second)
+        splits[both] += 1
+    if not splits.any():
+        return None
+    of_one_answer = squares / splits.clip(1)[:, None]
+    of_one_answer[splits == 0] = of_one_answer[splits > 0].mean(axis=0)
+    return np.asarray(of_one_answer / answers[:, None])
 
 
 def split_half_reliability(

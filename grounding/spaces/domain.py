@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from grounding.errors import require
 from grounding.runs.digests import digest
 from grounding.runs.options import Option
 from grounding.spaces.item_columns import ItemColumns
+from grounding.spaces.levels import Level
 from grounding.spaces.tails import Lopsided
 
 # A point's coordinates, or a grid's four numbers.
@@ -24,7 +25,7 @@ Indices = Sequence[int] | NDArray[np.intp]
 
 _LATER_MEMBERS = {
     *("geometry", "unit", "groups", "noise_ceiling", "concept_ids", "item_columns"),
-    *("rated_pairs", "doubt_on_points", "lopsided_axes"),
+    *("rated_pairs", "doubt_on_points", "lopsided_axes", "level_of"),
 }
 
 
@@ -164,6 +165,15 @@ class Domain(Option, ABC):
     def lopsided_axes(self) -> Sequence[Lopsided]:
         """The axes on which one row or a heavy tail would decide a least-squares fit."""
         return ()
+
+    @cached_property
+    def level_of(self) -> Mapping[str, Level]:
+        """For each axis that is one level of a category, that level."""
+        return {}
+
+    def with_repeats_averaged(self, columns: Sequence[str] = ()) -> Self:
+        """With one item for the rows that a model cannot tell apart if it reads these columns."""
+        return self
 
     def dissimilarities(self, indices: Indices) -> Array:
         """How unlike each two of these n `items` are, with shape (n, n). NaN is a missing pair."""

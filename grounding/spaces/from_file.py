@@ -4,17 +4,18 @@ import math
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
 from grounding.errors import GroundingError, require
 from grounding.runs.digests import digest, shuffled
-from grounding.runs.options import added
+from grounding.runs.options import added, forget_files
 from grounding.spaces.ceilings import ceiling_of_axis, ceiling_of_means
 from grounding.spaces.domain import Array, World
 from grounding.spaces.files.comments import settle_comments
@@ -25,7 +26,9 @@ from grounding.spaces.files.reader import read_sheet
 from grounding.spaces.files.sheet import BadRowsSetting, Sheet, TableFile
 from grounding.spaces.files.values import Decimal, Separator
 from grounding.spaces.item_columns import ItemColumns
+from grounding.spaces.levels import Level
 from grounding.spaces.points import PointDomain
+from grounding.spaces.repeats import averaged
 from grounding.spaces.tails import Lopsided, Transform, transformed
 from grounding.text.sentences import note, say
 
@@ -45,9 +48,34 @@ class FileDomain(PointDomain):
     @abstractmethod
     def _read(self) -> ConceptTable: ...
 
+    def _finished(self, table: ConceptTable) -> ConceptTable:
+        """Whatever is done to the values once any repeated rows are averaged."""
+        return table
+
+    @cached_property
+    def _as_collected(self) -> ConceptTable:
+        return self._read()
+
     @cached_property
     def _contents(self) -> ConceptTable:
-        return self._read()
+        table = self._as_collected
+        return self._finished(averaged(table, (), self._geometry) if table.has_raters else table)
+
+    def with_repeats_averaged(self, columns: Sequence[str] = ()) -> Self:
+        collected = self._as_collected
+        if collected.has_raters and not columns:
+            return self
+        table = averaged(collected, columns, self._geometry)
+        if table is collected and not collected.has_raters:
+            return self
+        other = copy(self)
+        forget_files(other)
+        vars(other).update(_as_collected=collected, _contents=self._finished(table))
+        return other
+
+    @cached_property
+    def level_of(self) -> Mapping[str, Level]:
+        return self._contents.levels
 
     @cached_property
     def _sorted(self) -> Sequence[Concept]:
@@ -101,8 +129,11 @@ class FileDomain(PointDomain):
         means, errors = self._means_and_errors
         if not errors.size:
             return {}
-        place = self.axes.index(axis)
-        return ceiling_of_axis(means[:, place], errors[:, place])
+        if axis in self.axes:
+            place = self.axes.index(axis)
+            return ceiling_of_axis(means[:, place], errors[:, place])
+        places = list(map(self.axes.index, self.axes_by_property[axis]))
+        return ceiling_of_means(means[:, places], errors[:, places])
 
     @property
     def checksum(self) -> str:
@@ -167,6 +198,7 @@ class Measured(FileDomain):
         """The table with `transform` applied to each axis."""
         if self.transform is None:
             return table
+        require(not table.levels, "domain.transform is for numbers, and not for categories.")
         names, before = [row.name for row in table.rows], np.array([r.point for r in table.rows])
         after = np.transpose([transformed(x, self.transform, names.__getitem__) for x in before.T])
         errors = np.array([row.error_variances for row in table.rows])

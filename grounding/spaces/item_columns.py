@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,17 @@ from grounding.runs.digests import digest
 
 # From the rows' names and one column's cells to its numbers: NaN for a gap, and None for text.
 NumberReader = Callable[[Sequence[str], Sequence[str]], Sequence[float | None]]
+
+
+class SeveralCells(str):
+    """The differing cells of rows that became one. As a number it is their mean."""
+
+    cells: Sequence[str]
+
+    def __new__(cls, cells: Sequence[str]) -> Self:
+        several = super().__new__(cls, min(filter(None, cells)))
+        several.cells = cells
+        return several
 
 
 def _plain_numbers(names: Sequence[str], cells: Sequence[str]) -> list[float | None]:
@@ -54,19 +66,29 @@ class ItemColumns:
 
     def numbers(self, column: str, setting: str) -> NDArray[np.float64]:
         """Each row's number, with shape (rows,). It is NaN where the row has none."""
-        cells = self.text(column, setting)
-        numbers = self.read_numbers(self.names, cells)
+        by_row = [
+            c.cells if isinstance(c, SeveralCells) else [c] for c in self.text(column, setting)
+        ]
+        rows = np.repeat(np.arange(len(by_row)), list(map(len, by_row)))
+        names, cells = [self.names[row] for row in rows], [cell for own in by_row for cell in own]
+        numbers = self.read_numbers(names, cells)
         if None in numbers:
             row = numbers.index(None)
             raise GroundingError(
-                f"{setting} needs numbers in the column {column!r}, but {self.names[row]!r} has "
+                f"{setting} needs numbers in the column {column!r}, but {names[row]!r} has "
                 f"{cells[row][:40]!r} there."
             )
-        return np.array(numbers, dtype=float)
+        values = np.array(numbers, dtype=float)
+        counts = np.bincount(rows, ~np.isnan(values))
+        return np.bincount(rows, np.nan_to_num(values)) / np.where(counts > 0, counts, np.nan)
+
+    def places_of(self, columns: Iterable[str]) -> list[int]:
+        """The places of those of the columns that it has."""
+        return [place for column in columns for place in self._places(column)]
 
     def checksum(self, columns: Iterable[str]) -> str:
         """A hash of these columns, so that a run on edited ones gets a folder of its own."""
-        places = [place for column in columns for place in self._places(column)]
+        places = self.places_of(columns)
         return digest([[row[place] for row in self.rows] for place in places])
 
     def _places(self, column: str) -> list[int]:

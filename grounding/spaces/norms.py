@@ -42,6 +42,7 @@ class _RatedDomain(PublishedDomain, Measured):
     coordinates: tuple[str, ...] | str
 
     scales: ClassVar[tuple[str, ...]]
+    withdrawn: ClassVar[tuple[str, ...]] = ()  # By their authors, and so no part of "all".
     usual_prefix = "Rating:"
 
     @abstractmethod
@@ -51,7 +52,7 @@ class _RatedDomain(PublishedDomain, Measured):
         named = as_list(self.coordinates)
         chosen = tuple(name.lower() for name in named)
         if chosen == ("all",):
-            chosen = self.scales
+            chosen = tuple(scale for scale in self.scales if scale not in self.withdrawn)
         require(
             chosen and set(chosen) <= set(self.scales) and len(set(chosen)) == len(chosen),
             f"domain.coordinates is {list(named)}. Give one or more of {', '.join(self.scales)}, "
@@ -64,7 +65,10 @@ class _RatedDomain(PublishedDomain, Measured):
             else:
                 table.problems.add(say("files.problems.marked_missing"), row.name)
         require(len(kept) >= 3, f"The domain has {len(kept)} concepts, and needs 3 or more.")
-        return self._transformed(replace(table, rows=kept))
+        return replace(table, rows=kept)
+
+    def _finished(self, table: ConceptTable) -> ConceptTable:
+        return self._transformed(table)
 
     @cached_property
     def item_columns(self) -> ItemColumns:
@@ -143,6 +147,7 @@ class Objects(_RatedDomain):
         *("size", "manmade", "precious", "lives", "heavy", "natural", "moves"),
         *("grasp", "hold", "be_moved", "pleasant", "arousing"),
     )
+    withdrawn = ("arousing",)
     sizes = Download(
         "norms/things_size.csv",
         f"{_THINGS}size_fixed.csv",
@@ -177,6 +182,8 @@ class Objects(_RatedDomain):
         )
         if unmatched:
             notes.append(note("spaces.unmatched_objects", names=unmatched))
+        if withdrawn := [scale for scale in scales if scale in self.withdrawn]:
+            notes.append(note("spaces.withdrawn", scales=withdrawn))
         if others and "size" in scales:
             notes.append(note("spaces.size_rules_distances"))
         return replace(table, rows=objects, notes=[credit, *notes])

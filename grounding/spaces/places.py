@@ -24,7 +24,7 @@ class Places(PublishedDomain):
         most_viewed: Of the places that remain, keep this many with the most page views.
     """
 
-    names: Literal["all", "with_comma", "without_comma"] = "all"
+    names: Literal["all", "with_comma", "without_comma"] = "without_comma"
     kind: Literal["populated_place", "structure", "natural_place"] | None = None
     most_viewed: int | None = None
 

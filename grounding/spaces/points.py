@@ -12,6 +12,7 @@ from importlib import resources
 import numpy as np
 
 from grounding.errors import Refused, require
+from grounding.runs.grouping import group_by
 from grounding.spaces.domain import Array, Domain, Indices, Item, Rotation, World
 from grounding.spaces.geometries import RIGHT_ANGLES, Curved, Geometry
 from grounding.spaces.tails import Lopsided, find_lopsided
@@ -118,7 +119,11 @@ class PointDomain(Domain):
             return []
         names, worlds = [item.label for item in self.items], [item.world for item in self.items]
         columns = zip(self.axes, np.transpose(worlds), strict=False)
-        found = (find_lopsided(axis, x, names.__getitem__, can_be_mended) for axis, x in columns)
+        found = (
+            find_lopsided(axis, x, names.__getitem__, can_be_mended)
+            for axis, x in columns
+            if axis not in self.level_of  # A rare level is no outlier.
+        )
         return list(filter(None, found))
 
     def notes(self) -> list[str]:
@@ -213,6 +218,12 @@ class PointDomain(Domain):
     def axes(self) -> tuple[str, ...]:
         """The name of each coordinate."""
         return tuple(str(i + 1) for i in range(self.box.shape[1]))
+
+    @property
+    def axes_by_property(self) -> dict[str, list[str]]:
+        """A category has an axis for each of its levels. Any other axis is a property by itself."""
+        levels = self.level_of
+        return group_by(self.axes, lambda axis: levels[axis].category if axis in levels else axis)
 
     def _turn(self, matrix: Array) -> Rotation:
         # Right angles keep the notation: a rotated world must not stand out by its digits.

@@ -72,7 +72,10 @@ class Table(ColumnSettings, UserFile):
         if not are_chosen and (spreads := spreads_and_counts(layout.coordinates)):
             notes.append(note("files.spreads_as_coordinates", columns=list(map(str, spreads))))
         axes = ("latitude", "longitude") if is_sphere else read.axes
-        return self._transformed(replace(read, axes=axes, notes=notes))
+        return replace(read, axes=axes, notes=notes)
+
+    def _finished(self, table: ConceptTable) -> ConceptTable:
+        return self._transformed(table)
 
     def _geometry_notes(self, layout: Layout, read: ConceptTable) -> list[str]:
         """Where the numbers suggest another geometry than the one that is set."""

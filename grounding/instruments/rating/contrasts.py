@@ -90,10 +90,11 @@ class WordScores:
         """The mean over the frames, and the same without each frame and each word."""
         (low, high), axis = self.ends, self.asked.axis
         without = {
-            Facet("frames", " ".join(self.asked.contrast.frames)): leave_one_out(self.by_draw),
-            Facet("words", f"{axis} low"): high.mean(axis=0) - leave_one_out(low),
-            Facet("words", f"{axis} high"): leave_one_out(high) - low.mean(axis=0),
+            Facet("frames", " ".join(self.asked.contrast.frames)): leave_one_out(self.by_draw)
         }
+        if not self.asked.contrast.are_levels:
+            without[Facet("words", f"{axis} low")] = high.mean(axis=0) - leave_one_out(low)
+            without[Facet("words", f"{axis} high")] = leave_one_out(high) - low.mean(axis=0)
         return Ratings(mean_rating(self.by_draw), without)
 
 

@@ -4,14 +4,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grounding.errors import Refused, require
+from grounding.instruments.rating.levels import choice_of, contrast_of, property_of
 from grounding.instruments.rating.prompts import Prompt, draw_prompts
 from grounding.instruments.rating.properties import Property, built_in, named_by
 from grounding.instruments.rating.question_files import read_questions
-from grounding.instruments.rating.questions import Contrast, Question, as_typed
+from grounding.instruments.rating.questions import SLOT, Contrast, Question, as_typed
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import MOST_AXES
 from grounding.spaces.domain import Domain
+from grounding.spaces.files.columns import as_list
 
 SCALE = (1, 2, 3, 4, 5, 6, 7, 8, 9)
 EXAMPLES = 12
@@ -82,7 +84,8 @@ class Design:
         for axis in axes:
             own = given.get(axis.casefold())
             about = None if own else built_in(domain, axis) or named_by(axis)
-            usual = about and about.contrast
+            level = domain.level_of.get(axis) if domain and not own else None
+            usual = contrast_of(level) if level else about and about.contrast
             contrast = own if isinstance(own, Contrast) else usual and usual.in_frames(self.frames)
             if contrast and takes_contrasts and not self._for_scale:
                 asking[axis] = contrast
@@ -92,11 +95,27 @@ class Design:
                 f"frames need words for the two ends of {axis!r}. Give low_words and high_words.",
             )
             is_usual = not (self._for_scale or isinstance(own, Question))
+            if level and is_usual:
+                asking[axis] = choice_of(level)
+                continue
             examples = 0 if is_usual and (stimuli.are_pairs or not takes_contrasts) else EXAMPLES
             question = self._on_scale(own, domain, stimuli, axis)
             examples = examples if self.examples is None else self.examples
             asking[axis] = replace(question.about(axis), examples=examples)
         return asking
+
+    @property
+    def columns_read(self) -> list[str]:
+        """The columns that its texts name, by which a model can tell rows of one name apart."""
+        texts = [self.question or "", *as_list(self.frames)]
+        if self.questions:
+            for each in read_questions(
+                Path(self.questions).expanduser(), self._scale, None
+            ).values():
+                texts += each.frames if isinstance(each, Contrast) else [each.text]
+        return [
+            slot for text in texts for slot in SLOT.findall(text) if slot not in ("name", "axis")
+        ]
 
     def draw(self, question: Question, stimuli: Stimuli, axis: str) -> list[Prompt]:
         """The prompts of one question. With no examples there is only one."""
@@ -155,8 +174,14 @@ class Design:
             question, keeps_instruction = own, bool(own.instruction)
         else:
             about = Property.of_heading(axis, own) if own else built_in(domain, axis)
-            is_named = any(map(str.isalpha, axis)) and len(stimuli.truth) <= MOST_AXES
-            if not (about or is_named):
+            if domain and not about and axis in domain.level_of:
+                about = property_of(domain.level_of[axis])
+            if not about and any(map(str.isalpha, axis)) and len(stimuli.truth) > MOST_AXES:
+                raise Refused(
+                    f"The table has {len(stimuli.truth):,} columns of values, and at most "
+                    f"{MOST_AXES} are rated by their headings. Choose some with domain.coordinates."
+                )
+            if not (about or any(map(str.isalpha, axis))):
                 raise Refused(
                     "These names have no named scale to rate. Say what to ask, as in "
                     "low_words=[bad,unpleasant,awful] high_words=[good,pleasant,wonderful]."

@@ -22,11 +22,15 @@ FRAMES = (
 
 @dataclass(frozen=True)
 class Contrast:
-    """A rating as the mean log-probability of the high words less that of the low, after frames."""
+    """A rating as the mean log-probability of the high words less that of the low, after frames.
+
+    With `are_levels`, the words are a category's levels, and so could not have been others.
+    """
 
     low_words: tuple[str, ...]
     high_words: tuple[str, ...]
     frames: tuple[str, ...] = FRAMES
+    are_levels: bool = False
 
     @classmethod
     def of(

@@ -11,8 +11,12 @@ from grounding.text.sentences import note
 
 def on_wording(domain: Domain | None, by_axis: Mapping[str, Asked]) -> Iterator[str]:
     """Each axis's words or question, but for the many built-in ones of a set of norms."""
+    categories = set()
     for axis, asked in by_axis.items():
         is_quoted = len(by_axis) == 1 or not built_in(domain, axis)
+        if level := domain and domain.level_of.get(axis):  # The first stands for the others.
+            is_quoted = level.category not in categories
+            categories.add(level.category)
         if isinstance(asked, FramedRows):
             if is_quoted:
                 yield note("ratings.notes.contrast", axis=axis, **vars(asked.contrast))

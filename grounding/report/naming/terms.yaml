@@ -40,6 +40,8 @@ settings:
   domain.coordinates: columns used as coordinates
   domain.group: column of groups
   domain.concept: column of concepts
+  domain.rater: column of raters
+  domain.categories: columns of categories
   domain.missing: codes for a missing value
   domain.transform: transform of the values
   domain.filter: rows kept
@@ -64,10 +66,12 @@ names:
   pitch: Musical notes
   norms: Word norms
   objects: Objects
+  object_colours: Colours of objects
   sensorimotor: Senses and the body
 properties:
   norms: "{}"
   objects: object {}
+  object_colours: "{}"
   sensorimotor: "{} strength"
 families:
   Feeling: {norms: [valence, arousal, dominance]}
@@ -75,7 +79,7 @@ families:
   Objects: {objects: []}
   Senses: {sensorimotor: [auditory, gustatory, haptic, interoceptive, olfactory, visual]}
   Body: {sensorimotor: []}
-  Colour and place: {cielab: [], places: []}
+  Colour and place: {object_colours: [], cielab: [], places: []}
 axes:
   norms: {aoa: age of acquisition}
   objects: {manmade: man-made, lives: alive, grasp: graspable, hold: holdable, be_moved: movable}
@@ -90,4 +94,5 @@ spaces:
   Months: The months lie on a circle.
   Pitch: Each note lies at its pitch.
   Norms: Each word lies at people's mean rating of it for {coordinates}.
+  ObjectColours: Each object lies at the share that people gave to each of eleven colours.
   Objects: Each object lies at people's mean rating of it for {coordinates}.

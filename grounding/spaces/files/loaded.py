@@ -1,12 +1,13 @@
 """What a reader of data hands back."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from grounding.runs.facts import DataSize
 from grounding.spaces.domain import World
 from grounding.spaces.item_columns import ItemColumns
+from grounding.spaces.levels import Level
 from grounding.text.sentences import note
 
 T = TypeVar("T")
@@ -58,6 +59,7 @@ class Concept(NamedTuple):
         error_variances: Each coordinate's SD² / n.
         concept_id: What it shares with the rows that are its synonyms, senses or translations.
         cells: Its row, with a cell for each of the table's `columns`.
+        rater: Who gave it, if it is one person's answer.
     """
 
     name: str
@@ -66,13 +68,15 @@ class Concept(NamedTuple):
     error_variances: tuple[float, ...] = ()
     concept_id: str = ""
     cells: tuple[str, ...] = ()
+    rater: str = ""
 
 
 @dataclass
 class ConceptTable:
     """A file's concepts, the names of their axes, notes on what was read, and what was left out.
 
-    `columns` has the headings alone. Its rows are the concepts' `cells`.
+    `columns` has the headings alone. Its rows are the concepts' `cells`. `levels` has the axes
+    that are levels of a category. With `has_raters`, each row is one person's answer.
     """
 
     axes: tuple[str, ...]
@@ -82,3 +86,5 @@ class ConceptTable:
     is_rgb: bool = False
     name_heading: str = ""
     columns: ItemColumns = field(default_factory=ItemColumns)
+    levels: Mapping[str, Level] = field(default_factory=dict)
+    has_raters: bool = False

@@ -8,6 +8,7 @@ from scipy.spatial.distance import cdist
 
 from grounding.instruments.arrays import Features, Floats, Indices, standardised
 from grounding.instruments.baselines import group_centroids, lengths, letter_counts, spelling
+from grounding.instruments.categories import auc_by_level, mean_of_levels, r2_by_level
 from grounding.instruments.correlations import UNSCORED, correlations
 from grounding.instruments.folds import Folds, tie, unit_folds
 from grounding.instruments.inference import Statistic
@@ -27,12 +28,14 @@ class Measured:
         similarities: Its comparisons of distances.
         correlations: Pearson's r of its probes in other groups, and within words.
         transferred: The probe of the whole space on all rows, if `train_on` is set.
+        of_levels: The AUC of each category, and the scores of each of its levels.
     """
 
     probes: dict[str, CrossValidation]
     similarities: dict[str, Statistic]
     correlations: dict[str, Statistic] = field(default_factory=dict)
     transferred: CrossValidation | None = None
+    of_levels: dict[str, Statistic] = field(default_factory=dict)
 
     @property
     def probe(self) -> CrossValidation | None:
@@ -43,7 +46,7 @@ class Measured:
     def scores(self) -> dict[str, Statistic]:
         """The score to report for each measure."""
         probes = {key: probe.score for key, probe in self.probes.items()}
-        return probes | self.similarities | self.correlations
+        return probes | self.similarities | self.correlations | self.of_levels
 
     @property
     def by_layer(self) -> dict[str, list[float]]:
@@ -87,7 +90,8 @@ class Analysis:
             distances = (cosine_distances(features[: design.sample]) for features in at_home)
         similarities = design.distances.compare(distances, orders)
         transferred, transfer = self._transfer(layers)
-        return Measured(probes, similarities, transfer | self._within(probes, at_home), transferred)
+        within = self._within(probes, at_home)
+        return Measured(probes, similarities, transfer | within, transferred, self._levels(probes))
 
     def spelling(self, texts: Sequence[str]) -> Measured:
         """The baseline that knows each row's letters and length. Distances take the better one."""
@@ -153,6 +157,19 @@ class Analysis:
             axis: replace(probe, score=replace(probe.score, shuffled=tests[axis].score.shuffled))
             for axis, probe in cross_validate_each(layers, design.targets, folds).items()
         }
+
+    def _levels(self, probes: Mapping[str, CrossValidation]) -> dict[str, Statistic]:
+        scores: dict[str, Statistic] = {}
+        for category, columns in self.design.levels.items() if probes else ():
+            probe = probes[key_of(category, "probe_r2")]
+            if areas := auc_by_level(probe, columns):
+                scores[key_of(category, "probe_auc")] = mean_of_levels(areas)
+            for measure, found in {
+                "probe_r2": r2_by_level(probe, columns),
+                "probe_auc": areas,
+            }.items():
+                scores |= {key_of(level, measure): score for level, score in found.items()}
+        return scores
 
     def _transfer(
         self, layers: Sequence[Features]

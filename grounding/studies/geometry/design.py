@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 
 from grounding.errors import TooLittleData, require
 from grounding.instruments.arrays import Features, Indices, Target
+from grounding.instruments.categories import level_folds
 from grounding.instruments.correlations import UNSCORED
 from grounding.instruments.folds import (
     FEWEST_TO_TRAIN_ON,
@@ -87,6 +88,17 @@ class Design:
     def targets(self) -> dict[str, Target]:
         """The whole space under "", and then each axis."""
         return {"": self.concepts.target} | self.concepts.axis_targets
+
+    @cached_property
+    def levels(self) -> dict[str, dict[str, int]]:
+        """For each of the `targets` that is one category, each level's column in it."""
+        domain, own_targets = self.concepts.domain, self.concepts.axis_targets
+        return {
+            name if own_targets else "": {domain.axes[p]: n for n, p in enumerate(places)}
+            for name, places in self.concepts.varying_axes.items()
+            if places and domain.axes[places[0]] in domain.level_of
+            if own_targets or len(self.concepts.varying_axes) == 1
+        }
 
     @cached_property
     def distances(self) -> TrueDistances:
@@ -205,6 +217,9 @@ class Design:
         groups, count = self.rows.groups, self.method.folds
         if hold_out == "words":
             return word_folds(self.rows.names, self._row_twins, count)
+        if hold_out == "concepts" and self.rows.domain.level_of:
+            is_level = np.isin(self.rows.domain.axes, list(self.rows.domain.level_of))
+            return level_folds(self.rows.points[:, is_level], self._row_twins, count)
         if hold_out == "concepts":
             return unit_folds(self._row_twins, count)
         assert groups is not None

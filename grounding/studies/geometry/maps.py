@@ -29,7 +29,8 @@ def recovered_space(
 ) -> Figure:
     """The probe's held-out predictions or, where there is no probe, the states scaled to fit."""
     has_named_axes = not any(axis.isdigit() for axis in concepts.axis_targets)
-    if model.probe and len(concepts.axis_targets) > 2 and has_named_axes:
+    are_lines = not concepts.domain.level_of
+    if model.probe and len(concepts.axis_targets) > 2 and has_named_axes and are_lines:
         return _by_axis(concepts, model, title)
     if model.probe:
         recovered, caption = model.probe.predictions, "Predicted for held-out concepts"

@@ -11,6 +11,7 @@ HoldOut = Literal["concepts", "words", "groups"]
 # Each measure's key in the metrics, and its name in tables and figures.
 MEASURES = {
     "probe_r2": "Probe R²",
+    "probe_auc": "Probe AUC",
     "probe_r2_new_groups": "Probe R² on new groups",
     "rsa": "Similarity ρ",
     "neighbours": "Shared neighbours",

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 
+from grounding.instruments.categories import CHANCE_AUC
 from grounding.instruments.inference import Statistic, Uncertainty
 from grounding.runs.statistics import ALPHA, Interval, mean_of, single
 from grounding.studies.geometry.analysis import Measured
@@ -27,8 +28,9 @@ def metrics_of(
     for key, score in model.scores.items():
         lowest = _lowest(key, model)
         chance = design.neighbours / (design.sample - 1) if key == "neighbours" else 0.0
+        chance = CHANCE_AUC if key.endswith("probe_auc") else chance
         interval, p = _against_chance(score, chance, lowest)
-        is_main = key in ("probe_r2", "rsa", "neighbours")
+        is_main = key in ("probe_r2", "probe_auc", "rsa", "neighbours")
         (main if is_main else rest)[key] = interval
         rest[f"{key}_p"] = single(p, interval["n"])
         if chance:
@@ -71,13 +73,13 @@ def _against_chance(score: Statistic, chance: float, lowest: float) -> tuple[Int
 
 def _lowest(key: str, model: Measured) -> float:
     """The lowest value that a measure can take. R² has none, and the highest of each is 1."""
-    if key in model.probes:
+    if key in model.probes or key.endswith("probe_r2"):
         return float("-inf")
-    return 0.0 if key == "neighbours" else -1.0
+    return 0.0 if key.endswith(("neighbours", "probe_auc")) else -1.0
 
 
 def _ceilings(design: Design) -> dict[str, float]:
     domain, ceilings = design.concepts.domain, dict(design.concepts.domain.noise_ceiling)
-    for axis in design.concepts.axis_targets:
+    for axis in (*design.concepts.axis_targets, *domain.level_of):
         ceilings |= {key_of(axis, key): value for key, value in domain.axis_ceiling(axis).items()}
     return ceilings

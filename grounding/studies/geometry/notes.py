@@ -22,6 +22,11 @@ def on_design(analysis: Analysis, limit: int | None) -> list[str]:
     if limit and total > limit:
         notes.append(_note("sample", limit=limit, total=total, noun=noun))
     notes += [*_on_shared_points(design), *_on_folds(design), *_on_pairs(design)]
+    varying = {place for own in design.concepts.varying_axes.values() for place in own}
+    if absent := [
+        a for n, a in enumerate(domain.axes) if a in domain.level_of and n not in varying
+    ]:
+        notes.append(note("spaces.absent_levels", levels=absent))
     if analysis.is_in_context and 0 < len(design.senses) < FEWEST_FOR_CORRELATION:
         notes.append(_note("few_senses", words=len(design.senses), needed=FEWEST_FOR_CORRELATION))
     return notes
@@ -37,7 +42,7 @@ def on_predictions(predictions: Sequence[Record]) -> list[str]:
 
 def _on_shared_points(design: Design) -> list[str]:
     concepts = design.concepts
-    if concepts.domain.concept_ids or concepts.domain.doubt_on_points:
+    if concepts.domain.concept_ids or concepts.domain.doubt_on_points or concepts.domain.level_of:
         return []
     units_at: dict[tuple[float, ...], set[int]] = {}
     for item, unit in zip(concepts.items, design.twins.tolist(), strict=True):

@@ -131,7 +131,7 @@ class Geometry(Method, Study):
             predictions = self._keep(states, design, runtime, outcome.model.probe).records(unrated)
             files["predictions.csv"] = to_csv(predictions)
             on_unrated += notes.on_predictions(predictions)
-        sample = Sample.of(self.domain, self.seed, self.limit)
+        sample = Sample.of(concepts.domain, self.seed, self.limit)
         return Result(
             items=outcome.items(rows.cells),
             metrics=outcome.metrics,
@@ -148,13 +148,14 @@ class Geometry(Method, Study):
             ],
             facts={
                 "verdict": verdict_record(findings),
-                "axes": list(concepts.domain.axes),
+                "axes": list(concepts.domain.axes_by_property),
+                **({"levels": levels} if (levels := list(concepts.domain.level_of)) else {}),
                 "controls": controls.titles,
                 "train_on": self.home_groups,
                 **outcome.facts,
                 "problems": controls.left_out(sample),
             },
-            identity=self._identity(runtime, controls, unrated),
+            identity=self._identity(runtime, concepts.domain, controls, unrated),
         )
 
     def fit(self, runtime: Runtime) -> FittedProbe:
@@ -175,7 +176,8 @@ class Geometry(Method, Study):
 
     def _plan(self) -> tuple[Analysis, Controls, list[str]]:
         """The analysis if the model can read every name, the controls, and the notes on those."""
-        sample = Sample.of(self.domain, self.seed, self.limit)
+        domain = self.domain.with_repeats_averaged(columns_in(self.carriers))
+        sample = Sample.of(domain, self.seed, self.limit)
         controls = Controls.read(sample.domain, self.controls, self.language)
         concepts, on_controls = controls.covered(sample)
         is_in_context = bool(columns_in(self.carriers))
@@ -225,12 +227,14 @@ class Geometry(Method, Study):
             drawn["space"] = maps.recovered_space(design.concepts, outcome.model, layers, title)
         return drawn
 
-    def _identity(self, runtime: Runtime, controls: Controls, unrated: Rows | None) -> Identity:
+    def _identity(
+        self, runtime: Runtime, domain: Domain, controls: Controls, unrated: Rows | None
+    ) -> Identity:
         """The domain's checksum covers neither its other columns nor other files."""
         identity = self.identity(runtime)
         identity["inputs"] |= controls.checksums
         if columns_in(self.carriers):
-            table = self.domain.item_columns
+            table = domain.item_columns
             identity["inputs"]["carriers"] = table.checksum(columns_in(self.carriers))
         if unrated:
             identity["inputs"]["predict"] = digest(unrated.queries)

@@ -25,6 +25,7 @@ def tables_of(outcome: Outcome) -> list[Measures]:
     return [
         _added(design, metrics),
         _axes(design, outcome.model),
+        _levels(design, metrics),
         _errors(metrics, design.concepts.domain.unit),
         _layers(outcome.model.by_layer),
     ]
@@ -52,6 +53,16 @@ def _axes(design: Design, model: Measured) -> Measures:
     for (row, lead), p in zip(leads.items(), corrected, strict=True):
         table.add(row, "lead in R²", lead.interval())
         table.add(row, "paired test", p_value(p))
+    return table
+
+
+def _levels(design: Design, metrics: Mapping[str, Interval]) -> Measures:
+    """The scores of which a category's are the mean."""
+    table = Measures("Each level against the rest", "level", keeps_intervals=True)
+    for level in design.concepts.domain.level_of:
+        for measure, name in MEASURES.items():
+            if score := metrics.get(key_of(level, measure)):
+                table.add(level, name, score)
     return table
 
 

@@ -3,6 +3,9 @@ terms:
   Probe R²: >-
     A linear map is fitted from the states to the true coordinates, and tested on concepts that it
     has not seen. R² is the share of the variance that it explains: 1 is perfect, and 0 is chance.
+  Probe AUC: >-
+    How often the probe ranks a held-out concept of one level above one of another, averaged over
+    the levels of a category. 1 is perfect, and 0.5 is chance.
   on new groups: Whole groups of concepts, such as countries, are kept out of the probe's training.
   Similarity ρ: >-
     The rank correlation between the distances among the states and the true distances. Chance is 0.

@@ -53,6 +53,13 @@ class Findings:
             caveats = [Caveat("ratings.holds_for_question", figures, "on no")]
         return self._finding(axis, scores, line_for_ends).with_caveats(*caveats)
 
+    def on_category(self, axis: str, scores: Scores, levels: int) -> Finding:
+        """On the mean over its levels."""
+        return self._finding(axis, scores, "").with_caveats(
+            Caveat("verdicts.mean_of_levels", {"levels": levels}),
+            Caveat("ratings.holds_for_levels", kind="on no"),
+        )
+
     def on_whole(self, scores: Scores, of_axes: Sequence[Finding]) -> Finding:
         """On the mean over axes, which gives a no only if each axis does."""
         return self._finding("", scores, "").with_caveats(

@@ -7,6 +7,7 @@ import numpy as np
 from grounding.instruments.rating.agreement import Sampling
 from grounding.instruments.rating.answers import Answered, records_of, with_gaps
 from grounding.runs.findings import Finding
+from grounding.runs.grouping import group_by
 from grounding.runs.measures import Measures
 from grounding.runs.options import Record
 from grounding.runs.statistics import Interval
@@ -35,7 +36,8 @@ class Outcome:
 
     Attributes:
         rated: By axis. All are about the same rows.
-        by_axis: Each axis's metrics, under their plain keys.
+        properties: Each property's axes. A category has one for each level, and scores their mean.
+        by_axis: The metrics of each axis and each category, under their plain keys.
     """
 
     def __init__(self, explanations: Explanations, survey: Survey, replies: Replies) -> None:
@@ -45,7 +47,14 @@ class Outcome:
         self._truth = {axis: self._stimuli.truth[axis][self._rows] for axis in self.rated}
         self._sampling = Sampling(self._stimuli.units_among(self._rows))
         self._scores = self._score_axes(replies)
-        self.by_axis = {axis: each.metrics(self._sampling) for axis, each in self._scores.items()}
+        levels = explanations.domain.level_of
+        self.properties = group_by(self.rated, lambda a: levels[a].category if a in levels else a)
+        self._of_properties = {
+            name: self._scores.get(name) or Scores.mean([self._scores[axis] for axis in axes])
+            for name, axes in self.properties.items()
+        }
+        every = self._of_properties | self._scores
+        self.by_axis = {axis: each.metrics(self._sampling) for axis, each in every.items()}
 
     @cached_property
     def metrics(self) -> dict[str, Interval]:
@@ -66,7 +75,7 @@ class Outcome:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        """That on the whole space, and then each axis's if there are several."""
+        """That on the whole space, and then each property's if there are several."""
         stimuli, across = self._stimuli, self.across_axes
         labels = [stimuli.label(row) for row in self._rows]
         if not stimuli.are_pairs:
@@ -74,16 +83,16 @@ class Outcome:
             labels = [labels[first] for first in np.unique(units, return_index=True)[1][units]]
         noun = "pairs" if stimuli.are_pairs else "concepts"
         findings = Findings(self._sampling, labels, noun, bool(self.explanations.vectors))
-        of_axes = [
-            findings.on_axis(
-                axis if across else "",
-                scores,
-                self.rated[axis].asked,
-                self._survey.line_for_ends(axis),
-            ).with_caveats(across.caveat_on(axis) if across else None)
-            for axis, scores in self._scores.items()
-        ]
-        return [findings.on_whole(self._whole, of_axes), *of_axes] if across else of_axes
+        of_axes, are_several = [], len(self.properties) > 1
+        for name, scores in self._of_properties.items():
+            axis = name if are_several else ""
+            if name in self.rated:
+                line = self._survey.line_for_ends(name)
+                finding = findings.on_axis(axis, scores, self.rated[name].asked, line)
+                of_axes.append(finding.with_caveats(across.caveat_on(name) if across else None))
+            else:
+                of_axes.append(findings.on_category(axis, scores, len(self.properties[name])))
+        return [findings.on_whole(self._whole, of_axes), *of_axes] if are_several else of_axes
 
     @cached_property
     def items(self) -> list[Record]:
@@ -119,7 +128,7 @@ class Outcome:
 
     @cached_property
     def _whole(self) -> Scores:
-        return Scores.mean(list(self._scores.values()))
+        return Scores.mean(list(self._of_properties.values()))
 
     def _score_axes(self, replies: Replies) -> dict[str, Scores]:
         explained, rows, of_controls = self.explanations, self._rows, {}

@@ -141,20 +141,21 @@ class RatingStudy(Design, Study):
         if self.domain is None:
             explanations, survey = None, Survey(self, None, None, [], takes_contrasts, unrated)
         else:
-            rated = Stimuli.of(self.domain)
+            domain = self.domain.with_repeats_averaged(self.columns_read)
+            rated = Stimuli.of(domain)
             if unrated and rated.are_pairs:
                 raise Refused("predict takes single names, and domain=matrix rates pairs.")
-            controls = Controls.read(self.domain, self.controls, self.language)
-            explanations = Explanations(self.domain, rated, controls)
+            controls = Controls.read(domain, self.controls, self.language)
+            explanations = Explanations(domain, rated, controls)
             covered, on_controls = explanations.covered
             rows = list(filter(set(covered).__contains__, rated.sample(self.seed, self.limit)))
-            survey = Survey(self, self.domain, rated, rows, takes_contrasts, unrated)
+            survey = Survey(self, domain, rated, rows, takes_contrasts, unrated)
             if len(rows) < (needed := FEWEST_ROWS * (1 + len(controls.values))):
                 raise TooLittleData(
                     f"These controls would fit any ratings of {len(rows)} rows. Rate {needed} or "
                     "more, or give fewer controls."
                 )
-            notes = [*_on_domain(self.domain), *on_controls, *notes]
+            notes = [*_on_domain(domain), *on_controls, *notes]
         return _Plan(survey, explanations, listed, [*notes, *survey.notes()])
 
     def _scored(self, outcome: Outcome) -> Result:
@@ -173,6 +174,8 @@ class RatingStudy(Design, Study):
             figures=figures,
             notes=outcome.notes(),
             facts={
+                "axes": list(outcome.properties),
+                **({"levels": list(domain.level_of)} if domain.level_of else {}),
                 "verdict": summary_of(outcome.findings),
                 "problems": outcome.explanations.controls.left_out(Sample.of(domain)),
             },

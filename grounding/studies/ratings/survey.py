@@ -13,6 +13,7 @@ from grounding.instruments.rating.agreement import FEWEST_ROWS
 from grounding.instruments.rating.answers import Answered, Asked, Rated, ask_all, asked_about
 from grounding.instruments.rating.asking import Questionnaire
 from grounding.instruments.rating.design import Design
+from grounding.instruments.rating.levels import alike_levels
 from grounding.instruments.rating.properties import built_in
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.rating.wording import on_wording
@@ -56,7 +57,11 @@ class Survey:
         self.unscored: dict[str, Asked] = {}
         self._domain, stimuli = domain, rated or unrated
         assert stimuli
+        truth = {axis: values[list(rows)] for axis, values in stimuli.truth.items()}
+        self._absent = alike_levels(domain.level_of, truth) if domain and rows else set()
         for axis, way in design.asking(domain, stimuli, takes_contrasts).items():
+            if axis in self._absent:
+                continue
             asked = asked_about(way, design, stimuli, rows, axis)
             if rated:
                 _check_enough(asked)
@@ -108,6 +113,8 @@ class Survey:
     def notes(self) -> list[str]:
         """What was asked, and where the run departs from what was set or leaves rows out."""
         notes = list(on_wording(self._domain, self.main))
+        if self._absent:
+            notes.append(note("spaces.absent_levels", levels=sorted(self._absent)))
         if lacking := [axis for axis, each in self.scored.items() if self._lacks_ends(each)]:
             line = self.line_for_ends(lacking[0])
             notes.append(note("ratings.notes.name_the_ends", axis=lacking[0], line=line))
@@ -119,7 +126,8 @@ class Survey:
         return list(dict.fromkeys(notes))
 
     def _lacks_ends(self, asked: Asked) -> bool:
-        return asked.axis in self.unnamed and not built_in(self._domain, asked.axis)
+        is_level = self._domain is not None and asked.axis in self._domain.level_of
+        return asked.axis in self.unnamed and not (is_level or built_in(self._domain, asked.axis))
 
 
 def _check_enough(asked: Asked) -> None:

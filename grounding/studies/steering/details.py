@@ -34,7 +34,8 @@ def in_full(outcome: Outcome, trials: Trials) -> Outcome:
     """The outcome with its real edits at each dose, its swaps and its erasure."""
     assert outcome.layer is not None
     by_dose = {outcome.dose * times: trials.confirmation(outcome.layer, times) for times in DOSES}
-    return replace(outcome, by_dose=by_dose, details=_swaps(trials, outcome.layer))
+    swaps = {} if outcome.levels else _swaps(trials, outcome.layer)  # A swap is along one axis.
+    return replace(outcome, by_dose=by_dose, details=swaps)
 
 
 def crossings(

@@ -53,6 +53,9 @@ def finding_of(outcome: Outcome, names: Sequence[str], controls: Sequence[str] =
         Caveat("steering.from_edits") if outcome.is_from_edits else None,
         large_dose if outcome.dose > _MOST_DOSE_FOR_NO else None,
         _open_layers(outcome),
+        Caveat("verdicts.mean_of_levels", {"levels": len(outcome.levels)})
+        if outcome.levels
+        else None,
         Caveat("steering.correlate", kind="on yes"),
     )
 

@@ -25,6 +25,7 @@ class Outcome:
         is_from_edits: Whether the effects come from real edits, as the gradient was not confirmed.
         by_dose: Real edits at the chosen layer, in a full run.
         details: Metrics on which no verdict rests.
+        levels: If it is a category's, the outcomes of which it is the mean.
     """
 
     axis: str
@@ -37,6 +38,7 @@ class Outcome:
     is_from_edits: bool = False
     by_dose: Mapping[float, Confirmation] = field(default_factory=dict)
     details: Mapping[str, Interval] = field(default_factory=dict)
+    levels: Sequence["Outcome"] = ()
 
     def effect(self, kind: Kind) -> Effect:
         """At the chosen layer."""

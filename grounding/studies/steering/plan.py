@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from grounding.instruments.rating.answers import Asked, asked_about
 from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.forms import Query
+from grounding.instruments.rating.levels import alike_levels
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.rating.wording import on_wording
 from grounding.instruments.sample import Sample
@@ -37,6 +39,7 @@ class Plan:
 
     Attributes:
         asked: By axis, its contrast or its question about all the concepts.
+        properties: Each property's axes. A category has one for each level.
         values: People's values for the concepts, by axis.
         truth: The same in standard deviations.
         rows: The concepts as the carriers hold them.
@@ -67,6 +70,15 @@ class Plan:
         if lacking := fits.count(False):
             notes.append(note("steering.notes.lacking", rows=lacking))
         self.roles = Roles.deal(concepts.namesakes() if any(fits) else np.arange(0), tested)
+        absent = self._absent_levels(stimuli)
+        if absent:
+            notes.append(note("spaces.absent_levels", levels=sorted(absent)))
+        asked = {axis: each for axis, each in asked.items() if axis not in absent}
+        self.properties = {
+            name: own
+            for name, axes in concepts.domain.axes_by_property.items()
+            if (own := [axis for axis in axes if axis in asked])
+        }
         self.asked = {axis: replace(each, rows=concepts.indices) for axis, each in asked.items()}
         self._notes = [*concepts.notes(), *notes, *on_wording(domain, self.asked)]
         self.values = {axis: stimuli.truth[axis][concepts.indices] for axis in asked}
@@ -124,8 +136,15 @@ class Plan:
         ]
 
     def roles_for(self, axis: str) -> Roles:
-        """No concept is edited that is an example in each of the axis's prompts."""
-        return self.roles.editing_only(self._askable(axis))
+        """No concept is edited that is an example in each prompt of the axis or a sibling."""
+        axes = next(axes for axes in self.properties.values() if axis in axes)
+        # A contrast has no examples, so one level's concepts are those of all.
+        axes = [
+            other
+            for other in axes
+            if other == axis or not isinstance(self.asked[other], FramedRows)
+        ]
+        return self.roles.editing_only(reduce(np.intersect1d, map(self._askable, axes)))
 
     def caveats_on(self, axis: str) -> Iterator[Caveat]:
         """Why an edit in this axis's question could miss what the model uses, or show less."""
@@ -167,6 +186,15 @@ class Plan:
                 each, rows=self.concepts.at(self.roles_for(axis).tested).indices
             ).records()
         ]
+
+    def _absent_levels(self, stimuli: Stimuli) -> set[str]:
+        """Those with no case to fit a direction to, or none to compare ratings with."""
+        absent = set[str]()
+        for concepts in (self.roles.training, self.roles.rated):
+            rows = self.concepts.at(concepts).indices
+            truth = {axis: values[rows] for axis, values in stimuli.truth.items()}
+            absent |= alike_levels(self.concepts.domain.level_of, truth)
+        return absent
 
     def _is_steered(self, axis: str, draw: int, concept: int) -> bool:
         asked = self.asked[axis]

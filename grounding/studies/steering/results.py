@@ -48,21 +48,25 @@ def result_of(
     for outcome in outcomes:
         axis = outcome.axis
         finding = finding_of(outcome, plan.concepts.names, plan.controls.titles)
-        finding = finding.with_caveats(*plan.caveats_on(axis))
+        finding = finding.with_caveats(*plan.caveats_on(plan.properties[axis][0]))
         findings[axis] = replace(finding, axis=axis) if len(outcomes) > 1 else finding
         metrics[axis] = outcome.metrics
         if (fixed := crossings.get(Crossing(axis, axis, holds_others=True))) is not None:
             metrics[axis]["effect_others_fixed"] = single(fixed, len(outcome.unedited.roles.tested))
     steered = [outcome for outcome in outcomes if outcome.layer is not None]
     replies = {axis: finding.reply for axis, finding in findings.items() if finding.reply}
+    levels = {level.axis: level.metrics for outcome in outcomes for level in outcome.levels}
+    of_levels = {f"{axis}/{key}": each for axis in levels for key, each in levels[axis].items()}
+    of_axes = [own for outcome in outcomes for own in outcome.levels or [outcome]]
     result = Result(
-        items=[item for outcome in outcomes for item in _items(plan, outcome)],
-        metrics=_of_all_axes(metrics),
+        items=[item for outcome in of_axes for item in _items(plan, outcome)],
+        metrics=_of_all_axes(metrics) | of_levels,
         findings=list(findings.values()),
-        tables=[_summary(outcomes, metrics)],
+        tables=[_summary(outcomes, metrics), *([_levels(levels)] if levels else [])],
         prompts=plan.prompt_records(),
         facts={
             "axes": list(findings),
+            **({"levels": list(levels)} if levels else {}),
             "verdict": summary_of(list(findings.values())) | {"axes": replies},
             "layers": outcomes[0].layers,
             "from_edits": [outcome.axis for outcome in outcomes if outcome.is_from_edits],
@@ -76,7 +80,7 @@ def result_of(
     from grounding.studies.steering import figures  # Late: matplotlib is slow to import.
 
     tables = [*result.tables, *(table for outcome in steered for table in _curves(outcome))]
-    across = crossings if len(steered) > 1 else {}
+    across = crossings if len({each.edited for each in crossings}) > 1 else {}
     tables += _crossing_tables(across)
     drawn = {
         "layers": figures.by_layer(steered, across, title),
@@ -127,6 +131,15 @@ def _summary(
         for axis, own in metrics.items():
             if key in own and own[key]["value"] is not None:
                 table.add(row, axis, own[key])
+    return table
+
+
+def _levels(metrics: Mapping[str, Mapping[str, Interval]]) -> Measures:
+    table = Measures("Each level in its own question", "level", keeps_intervals=True)
+    for level, own in metrics.items():
+        for key in ("spearman", "effect_probe", "effect"):
+            if own[key]["value"] is not None:
+                table.add(level, _ROWS[key], own[key])
     return table
 
 

@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from grounding.errors import Refused, TooLittleData, require
-from grounding.instruments.carriers import CARRIERS, check_carriers
+from grounding.instruments.carriers import CARRIERS, check_carriers, columns_in
 from grounding.instruments.controls import Controls
 from grounding.instruments.rating.answers import Answered, Rated, requests_of
 from grounding.instruments.rating.design import Design
@@ -28,6 +28,7 @@ from grounding.studies.steering.directions import Directions
 from grounding.studies.steering.effects import MARGIN
 from grounding.studies.steering.outcome import Outcome
 from grounding.studies.steering.plan import FRAMES_EACH, Plan
+from grounding.studies.steering.pooling import PooledTrials, PooledUnedited
 from grounding.studies.steering.rater import Rater
 from grounding.studies.steering.results import result_of
 from grounding.studies.steering.roles import FEWEST_CONCEPTS, FEWEST_TESTED
@@ -147,8 +148,8 @@ class Steering(Design, Study):
         planned, layers = self._plan(), self._layers(runtime)
         plan, rated = planned, Rater(self._model, planned, runtime).unedited()
         outcomes = {
-            axis: Outcome(axis, _unedited(plan, each), self.dose, layers)
-            for axis, each in rated.items()
+            name: self._unsteered(name, {a: _unedited(plan, rated[a]) for a in axes}, layers)
+            for name, axes in plan.properties.items()
         }
         notes, crossings = list(runtime.facts.get("model_notes", ())), dict[Crossing, float]()
         if movable := [axis for axis in outcomes if not outcomes[axis].unedited.obstacle]:
@@ -158,17 +159,31 @@ class Steering(Design, Study):
                 Rater(self._model, plan, runtime),
                 self._directions(plan, read, layers),
             )
-            trials = self._trials(rater, {axis: rated[axis] for axis in movable}, directions)
-            for axis, each in trials.items():
+            moved = {axis: rated[axis] for name in movable for axis in plan.properties[name]}
+            trials = self._trials(rater, moved, directions)
+            for axis in movable:
+                each = trials.get(axis) or PooledTrials.of(
+                    axis, [trials[level] for level in plan.properties[axis]]
+                )
                 outcome = each.outcome(every_layer=not self.verdict_only)
                 outcomes[axis] = outcome if self.verdict_only else details.in_full(outcome, each)
             if len(outcomes) > 1 and not self.verdict_only:
-                crossings = details.crossings(trials, outcomes)
+                crossings = details.crossings(
+                    {a: trials[a] for a in movable if a in trials}, outcomes
+                )
         title = f"{self.model.title} on {self.domain.title}"
         result = result_of(plan, list(outcomes.values()), crossings, title, not self.verdict_only)
         identity = self.identity(runtime)
         identity["inputs"] |= planned.checksums
         return replace(result, notes=[*plan.notes, *notes], identity=identity)
+
+    def _unsteered(
+        self, name: str, by_axis: Mapping[str, Unedited], layers: Sequence[int]
+    ) -> Outcome:
+        if name in by_axis:
+            return Outcome(name, by_axis[name], self.dose, layers)
+        levels = [Outcome(axis, each, self.dose, layers) for axis, each in by_axis.items()]
+        return Outcome(name, PooledUnedited.of(by_axis), self.dose, layers, levels=levels)
 
     def _directions(
         self, plan: Plan, read: RowStates, layers: Sequence[int]
@@ -195,9 +210,10 @@ class Steering(Design, Study):
         return self.model
 
     def _plan(self) -> Plan:
-        controls = Controls.read(self.domain, self.controls, self.language)
+        domain = self.domain.with_repeats_averaged([*self.columns_read, *columns_in(self.carriers)])
+        controls = Controls.read(domain, self.controls, self.language)
         sizes, takes_contrasts = (self.limit, self.tested), self._model.takes_contrasts
-        return Plan(self, self.domain, controls, self.carriers, *sizes, takes_contrasts)
+        return Plan(self, domain, controls, self.carriers, *sizes, takes_contrasts)
 
     def _layers(self, runtime: Runtime) -> list[int]:
         count = editable_layers(self._model, runtime)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -111,13 +112,12 @@ class Trials:
 
     def _best_layer(self, meter: ByGradient | ByEdits) -> int:
         """Where the probe's direction has its largest effect on the choosing concepts."""
-
-        def effect_at(layer: int) -> float:
-            direction = self.directions[layer].of(self.axis, PROBE)
-            return float(meter.shifts(layer, [direction], self.unedited.roles.choosing).mean())
-
         layers = list(self.directions)
-        return max(layers, key=effect_at) if layers[1:] else layers[0]
+        return max(layers, key=partial(self._choosing_effect, meter)) if layers[1:] else layers[0]
+
+    def _choosing_effect(self, meter: ByGradient | ByEdits, layer: int) -> float:
+        direction = self.directions[layer].of(self.axis, PROBE)
+        return float(meter.shifts(layer, [direction], self.unedited.roles.choosing).mean())
 
     def _effect(self, meter: ByGradient | ByEdits, layer: int, kind: Kind) -> Effect:
         """With real edits, the refits and the shuffles are tried on fewer concepts.

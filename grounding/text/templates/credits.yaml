@@ -33,6 +33,11 @@ Objects:
   things: objects
   source: THINGS
   licence: CC0
+ObjectColours:
+  name: CoDa
+  paper: paik2021octopus
+  judges: raters
+  licence: Apache 2.0
 Sensorimotor:
   name: the Lancaster Sensorimotor Norms
   paper: lynott2020lancaster

@@ -62,6 +62,7 @@ one_word_each: >-
 holds_for_words: >-
   This no holds for {{ high_words | map("quoted") | listed }} against
   {{ low_words | map("quoted") | listed }}. Other words may do better.
+holds_for_levels: This no holds for the words that the levels were asked by. Others may do better.
 holds_for_question: >-
   This no holds for {{ question | quoted }}{{ ", after one draw of examples" if is_one_draw }}. Other
   wordings may do better.

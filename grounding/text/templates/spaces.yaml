@@ -44,6 +44,19 @@ transforms:
 transformed: The values are replaced by {{ say("spaces.transforms." ~ transform) }}.
 no_ceiling_for_ranks: The errors of ranks are not known, so there is no noise ceiling.
 
+# Several rows for one item
+averaged:
+  - >-
+    The {{ rows | thousands }} {% if raters %}answers of {{ raters | counted("rater") }}{% else %}rows
+    {%- endif %} count as {{ items | thousands }} items, each with the mean of the rows that the model
+    cannot tell apart.
+  - "{% if differing %}Those rows differ under {{ differing | first_few }}.{% endif %}"
+  - >-
+    {% if has_ceiling %}Split halves of the raters give the noise ceiling.{% elif not raters %}If a
+    column says who gave each, domain.rater gives a noise ceiling.{% endif %}
+absent_levels: >-
+  Left out of the mean over levels, since the sample has no case of them: {{ levels | first_few }}.
+
 # Values for pairs
 kind_of_values: The values are taken as {{ kind }}, since {{ reason }}; domain.values decides.
 evidence:
@@ -93,6 +106,11 @@ objects: >-
   {{ credit.judges }} of {{ credit.name }} judged them ({{ scales | join(", ") }}). It is
   {{ credit.licence }}. A word for several objects carries its sense.
 unmatched_objects: "Left out, since the two files disagree on them: {{ names | first_few }}."
+withdrawn: The authors have withdrawn {{ scales | listed }}, so publish no result on it.
+object_colours: >-
+  The data is {{ count | thousands }} objects, as the {{ credit.judges }} of {{ credit.name }}
+  {{ credit.paper | citep }} judged how often each is {{ colours | join(", ") }}. A rater's answers
+  for an object are scaled to shares that sum to 1. It is under {{ credit.licence }}.
 size_rules_distances: Size has a far wider range than the other scales, so it rules distances.
 sensorimotor: >-
   The data is {{ count | thousands }} {{ credit.things }}, as the {{ credit.judges }} of

@@ -56,3 +56,4 @@ false_discovery: >-
   By itself this would be a yes, but not after the correction for asking about {{ properties }}
   properties.
 on_the_data: "{{ note }}"
+mean_of_levels: This is the mean over {{ levels }} levels, each scored across the concepts.

@@ -1,0 +1,84 @@
+"""Several rows for one item, such as one for each participant, as one row with their mean."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from grounding.runs.grouping import group_by
+from grounding.spaces.ceilings import split_half_errors
+from grounding.spaces.domain import World
+from grounding.spaces.files.loaded import Concept, ConceptTable
+from grounding.spaces.geometries import Geometry
+from grounding.spaces.item_columns import SeveralCells
+from grounding.text.sentences import Note, note
+
+_DIGITS = 12  # Equal means must stay equal, whatever their sums were.
+
+
+def averaged(table: ConceptTable, columns: Sequence[str], geometry: Geometry) -> ConceptTable:
+    """One row for the rows that have the same name, group, concept and cells in these columns."""
+    places = table.columns.places_of(columns)
+
+    def key_of(row: Concept) -> tuple[str, ...]:
+        return row.name, row.group, row.concept_id, *(row.cells[place] for place in places)
+
+    sets = list(group_by(table.rows, key_of).values())
+    if len(sets) == len(table.rows):
+        return table
+    rows = [_mean_of(same, geometry) for same in sets]
+    has_raters = table.has_raters and geometry.name == "euclidean"
+    if errors := _errors_of(sets) if has_raters else []:
+        rows = [row._replace(error_variances=own) for row, own in zip(rows, errors, strict=True)]
+    differing = {
+        place for row in rows for place, cell in enumerate(row.cells) if type(cell) is SeveralCells
+    }
+    account = note(
+        "spaces.averaged",
+        rows=len(table.rows),
+        items=len(rows),
+        raters=len({row.rater for row in table.rows}) if table.has_raters else 0,
+        has_ceiling=bool(errors),
+        differing=[table.columns.headings[place] for place in sorted(differing)],
+    )
+    return replace(table, rows=rows, notes=[*map(_without_repeats, table.notes), account])
+
+
+def _mean_of(rows: Sequence[Concept], geometry: Geometry) -> Concept:
+    if len(rows) == 1:
+        return rows[0]._replace(rater="")
+    points = [row.point for row in rows]
+    if len(set(points)) == 1:
+        point = points[0]
+    else:  # The mean of 350° and 10° is 0°.
+        point = geometry.world_at(_means(list(map(geometry.position, points))))
+    variances = tuple(v / len(rows) for v in _means([row.error_variances for row in rows]))
+    by_column = zip(*(row.cells for row in rows), strict=True)
+    cells = tuple(own[0] if len(set(own)) == 1 else SeveralCells(own) for own in by_column)
+    return rows[0]._replace(point=point, error_variances=variances, cells=cells, rater="")
+
+
+def _means(rows: Sequence[World]) -> World:
+    means = (math.fsum(column) / len(rows) for column in zip(*rows, strict=True))
+    return tuple(float(f"{mean:.{_DIGITS}g}") for mean in means)
+
+
+def _errors_of(sets: Sequence[Sequence[Concept]]) -> list[World]:
+    """The error variances of each set's mean, or none if too few sets have several raters."""
+    rows = [row for same in sets for row in same]
+    number_of = {rater: n for n, rater in enumerate(sorted({row.rater for row in rows}))}
+    errors = split_half_errors(
+        np.repeat(np.arange(len(sets)), list(map(len, sets))),
+        np.array([number_of[row.rater] for row in rows]),
+        np.array([row.point for row in rows]),
+    )
+    # Rounded, so that the order of the rows leaves the checksum alone.
+    return [] if errors is None else list(map(tuple, errors.astype(np.float32).tolist()))
+
+
+def _without_repeats(said: str) -> str:
+    """The account of the file, less its remark that repeated names keep all their points."""
+    if isinstance(said, Note) and said.code == "files.table":
+        return note(said.code, **{**said.figures, "repeats": []})
+    return said
