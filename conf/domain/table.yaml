@@ -1,5 +1,5 @@
 _target_: grounding.spaces.table.Table
-path: ???  # CSV, TSV, plain text, JSON, JSONL or xlsx
+path: ???  # CSV, TSV, plain text, JSON, JSONL, xlsx, ods or Parquet
 # Each of these eight is found from the file where that is unambiguous.
 label: null  # a heading, or a column's number from 1
 coordinates: null  # the same, or a list of them
@@ -16,9 +16,11 @@ period: 360  # a full turn of a circle, such as 24 for hours
 filter: null  # COLUMN:VALUE, or a list of them
 group: null  # a column that sorts the concepts into groups
 concept: null  # a column whose value is shared by synonyms, senses or translations
-sd: null  # for mean ratings: each coordinate's column of standard deviations
+rater: null  # the column that says who gave each row, or columns if each column is one rater
+categories: null  # columns of categories that hold numeric codes; those of words need only coordinates
+sd: null  # for mean ratings: each coordinate's column of standard deviations, if no heading says
 n: null  # and the column of their numbers of raters; the two give a noise ceiling
-missing: null  # numbers that mark a gap, such as [-999]
+missing: null  # numbers that mark a gap, such as [-999]; [] says that there are none
 transform: null  # log or rank, for values with a heavy tail
 shots: null  # by default half of the rows, at most 60, and as many as fit GPT-2
 max_shots: null

@@ -13,6 +13,7 @@ from grounding.instruments.probe import CrossValidation, pooled
 
 CHANCE_AUC = 0.5
 
+_LEAST_OF_ONE_LEVEL = 0.8
 # Two concepts meet twice: each trains the probe that tests the other. Where there is nothing to
 # find, that doubles the variance that the test concepts alone show.
 _FOR_TRAINING = math.sqrt(2)
@@ -43,16 +44,17 @@ def r2_by_level(probe: CrossValidation, columns: Mapping[str, int]) -> dict[str,
 
 
 def auc_by_level(probe: CrossValidation, columns: Mapping[str, int]) -> dict[str, Statistic]:
-    """Each level's area under the ROC curve against the rest, if every concept has one level.
+    """Each level's area under the ROC curve against the rest.
 
     It is the mean over the folds that test both sides, since each fold has a probe of its own.
+    A few concepts may be split between levels. Where many are, they are shares and have no area.
     """
-    if not np.isin(probe.target.points, (0, 1)).all():
+    if np.isin(probe.target.points, (0, 1)).all(axis=1).mean() < _LEAST_OF_ONE_LEVEL:
         return {}
     scores = {}
     for axis, n in columns.items():
         is_case, influence, areas = (
-            probe.target.points[:, n] == 1,
+            probe.target.points[:, n] > 0.5,
             np.zeros(len(probe.predictions)),
             [],
         )

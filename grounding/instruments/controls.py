@@ -27,6 +27,7 @@ from grounding.text.sentences import note
 FREQUENCY = "frequency"
 
 _SENSE = re.compile(r"\s+\(.*\)$")
+_UNDER_ANOTHER_CODE = ("no", "bs", "hr", "sr", "cmn")  # In wordfreq they are nb, sh and zh.
 
 
 @dataclass(frozen=True)
@@ -152,27 +153,44 @@ def _on_a_few_rows(domain: Domain, control: str, column: Floats) -> str:
 
 
 def _frequencies(names: Sequence[str], languages: Sequence[str]) -> Floats:
-    """On the Zipf scale. A sense in brackets is no part of the word."""
+    """On the Zipf scale. A sense in brackets is no part of the word.
+
+    A phrase has none. wordfreq would give "hot dog" nearly the frequency of "dog".
+    """
     try:
         from wordfreq import zipf_frequency
     except ImportError:
         raise GroundingError(
             f"controls=[{FREQUENCY}] needs wordfreq: pip install 'grounding[frequency]'."
         ) from None
+    for language in sorted(set(languages)):
+        require(
+            _has_frequencies(language),
+            f"wordfreq {version('wordfreq')} has no list for language={language}. Give a code "
+            "such as en or de, or the column that holds each row's, or a column of frequencies.",
+        )
     found = []
     for name, language in zip(names, languages, strict=True):
+        word = _SENSE.sub("", name)
         try:
-            found.append(zipf_frequency(_SENSE.sub("", name), language) or np.nan)
-        except (LookupError, ValueError):
-            raise GroundingError(
-                f"wordfreq {version('wordfreq')} has no list for language={language}. Give a "
-                "code such as en or de, or the column that holds each row's."
-            ) from None
+            found.append(np.nan if " " in word else zipf_frequency(word, language) or np.nan)
         except ImportError:
             raise GroundingError(
                 f"Splitting {language} into words needs more: pip install 'wordfreq[cjk]'."
             ) from None
     return np.array(found)
+
+
+def _has_frequencies(language: str) -> bool:
+    """wordfreq itself would take the nearest list, which for Swahili is the English one."""
+    from langcodes import Language
+    from wordfreq import available_languages
+
+    try:
+        code = Language.get(language).language
+    except ValueError:
+        return False
+    return code in available_languages() or code in _UNDER_ANOTHER_CODE
 
 
 def _vectors(names: Sequence[str], path: str) -> Floats:

@@ -43,8 +43,11 @@ class Sweep:
     def write(self, table: PrintedTable, suffix: str = "") -> list[Path]:
         """Write a table into `OUT/tables/`, and return the files that are meant for people."""
         terms: dict[str, str] = {}
+        text = table.text
+        for axis in {axis for run in self.runs for axis in run.facts.get("axes") or ()}:
+            text = text.replace(axis, "") if "=" in axis else text  # A heading holds no setting.
         for _, runs in by_study(self.runs):
-            terms |= glossary_of(runs[0]).explain(table.text)
+            terms |= glossary_of(runs[0]).explain(text)
         notes, log = [*table.notes, *self.notes], [*table.log, *self.log]
         table = replace(table, notes=notes, log=log, terms=terms, subject=self.subject)
         stem = self.out / "tables" / f"{self.name}{suffix}"

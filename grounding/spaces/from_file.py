@@ -18,12 +18,13 @@ from grounding.runs.digests import digest, shuffled
 from grounding.runs.options import added, forget_files
 from grounding.spaces.ceilings import ceiling_of_axis, ceiling_of_means
 from grounding.spaces.domain import Array, World
+from grounding.spaces.files.choices import refuse_choices
 from grounding.spaces.files.comments import settle_comments
 from grounding.spaces.files.finding import Download, Pinned
 from grounding.spaces.files.headed import Entry, Headings, read_table
 from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.files.reader import read_sheet
-from grounding.spaces.files.sheet import BadRowsSetting, Sheet, TableFile
+from grounding.spaces.files.sheet import BadRowsSetting, HoldsNoNumbers, Sheet, TableFile
 from grounding.spaces.files.values import Decimal, Separator
 from grounding.spaces.item_columns import ItemColumns
 from grounding.spaces.levels import Level
@@ -170,6 +171,7 @@ class Measured(FileDomain):
 
     Attributes:
         missing: The numbers that mark a gap, such as -999. Their rows or pairs are left out.
+            With None, a number that looks like such a code and would decide a fit is refused.
         transform: Whether the values are replaced by their logarithms or by their ranks.
     """
 
@@ -274,7 +276,13 @@ class UserFile(Measured):
         )
 
     def _read_sheet(self, file: TableFile) -> Sheet:
-        return settle_comments(read_sheet(file))
+        try:
+            sheet = settle_comments(read_sheet(file))
+        except HoldsNoNumbers:  # Choices among words have none.
+            refuse_choices(read_sheet(file, lambda cells: sum(map(bool, cells)) > 2))
+            raise
+        refuse_choices(sheet)
+        return sheet
 
 
 class PublishedDomain(Pinned, FileDomain):

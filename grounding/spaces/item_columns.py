@@ -70,7 +70,10 @@ class ItemColumns:
             c.cells if isinstance(c, SeveralCells) else [c] for c in self.text(column, setting)
         ]
         rows = np.repeat(np.arange(len(by_row)), list(map(len, by_row)))
-        names, cells = [self.names[row] for row in rows], [cell for own in by_row for cell in own]
+        names, cells = (
+            [self.names[row] for row in rows.tolist()],
+            [cell for own in by_row for cell in own],
+        )
         numbers = self.read_numbers(names, cells)
         if None in numbers:
             row = numbers.index(None)

@@ -10,6 +10,7 @@ import numpy as np
 from grounding.errors import Refused, require
 from grounding.runs.digests import digest
 from grounding.runs.statistics import spearman
+from grounding.spaces.codes import refuse_codes
 from grounding.spaces.dissimilarities import Dissimilarities, ValueKind, as_dissimilarities
 from grounding.spaces.domain import Array, Indices, RatedPairs, World, straight_distances
 from grounding.spaces.files.archives import refusing
@@ -151,6 +152,9 @@ class Matrix(UserFile):
             problems = sheet.settle_faults()
             read = read.renamed(usable).without(self.missing_codes, problems)
             check_count(len(read.names))
+            # Pairs with nothing in common often get a real 0, and so does an empty triangle.
+            rated = read.values[(read.first != read.second) & (read.values != 0)]
+            refuse_codes(rated, "the pairs", None if self.missing is None else self.missing_codes)
             judged = as_dissimilarities(read, self.values, self.transform)
         return replace(judged, notes=[*notes, *label_notes, *judged.notes], problems=problems)
 

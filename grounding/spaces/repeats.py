@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from grounding.errors import require
 from grounding.runs.grouping import group_by
 from grounding.spaces.ceilings import split_half_errors
 from grounding.spaces.domain import World
@@ -15,6 +16,18 @@ from grounding.spaces.item_columns import SeveralCells
 from grounding.text.sentences import Note, note
 
 _DIGITS = 12  # Equal means must stay equal, whatever their sums were.
+# A column with such a heading says what each row is a rating of.
+_WHAT_WAS_RATED = {
+    "attribute",
+    "dimension",
+    "feature",
+    "measure",
+    "property",
+    "question",
+    "scale",
+    "task",
+    "variable",
+}
 
 
 def averaged(table: ConceptTable, columns: Sequence[str], geometry: Geometry) -> ConceptTable:
@@ -34,6 +47,16 @@ def averaged(table: ConceptTable, columns: Sequence[str], geometry: Geometry) ->
     differing = {
         place for row in rows for place, cell in enumerate(row.cells) if type(cell) is SeveralCells
     }
+    properties = {*table.axes, *(level.category for level in table.levels.values())}
+    for place in differing:
+        heading = table.columns.headings[place]
+        example = next(row.cells[place] for row in rows if type(row.cells[place]) is SeveralCells)
+        require(
+            heading.casefold() not in _WHAT_WAS_RATED or heading in properties,
+            f"The rows of one name differ under {heading!r}, so their mean would mix several "
+            f"properties. Choose one, as in domain.filter={heading}:{example}, or give each "
+            "a column.",
+        )
     account = note(
         "spaces.averaged",
         rows=len(table.rows),

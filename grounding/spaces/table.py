@@ -4,19 +4,23 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from grounding.errors import require
 from grounding.runs.ids import hashed_as
 from grounding.runs.options import added
+from grounding.spaces.codes import refuse_codes
 from grounding.spaces.colour import RGB_CUBE, hex_code
 from grounding.spaces.domain import World
 from grounding.spaces.files.archives import refusing
-from grounding.spaces.files.columns import as_list
 from grounding.spaces.files.layout import ColumnSettings, Layout, find_layout
 from grounding.spaces.files.loaded import ConceptTable
 from grounding.spaces.files.points import read_points
-from grounding.spaces.files.roles import latitude_and_longitude, spreads_and_counts
-from grounding.spaces.files.sheet import Unreadable
+from grounding.spaces.files.reader import read_sheet
+from grounding.spaces.files.roles import latitude_and_longitude
+from grounding.spaces.files.sheet import HoldsNoNumbers, Sheet, Unreadable
 from grounding.spaces.files.square import names_its_rows_again
+from grounding.spaces.files.study_columns import EACH_COLUMN
 from grounding.spaces.from_file import UserFile
 from grounding.spaces.geometries import Circle, Geometry, Sphere
 from grounding.text.sentences import note
@@ -50,6 +54,14 @@ class Table(ColumnSettings, UserFile):
         require((self.sd is None) == (self.n is None), "Set domain.sd and domain.n together.")
         is_flat = self.geometry == "euclidean"
         require(is_flat or self.sd is None, "domain.sd is for domain.geometry=euclidean only.")
+        require(
+            is_flat or not self.categories, "domain.categories is for domain.geometry=euclidean."
+        )
+        require(not (self.rater and self.sd), "Set domain.rater or domain.sd, not both.")
+        require(
+            self.rater != EACH_COLUMN or (is_flat and not self.categories),
+            f"domain.rater={EACH_COLUMN} is for ratings on a line. Give a row for each answer.",
+        )
         require(is_flat or not self.transform, "domain.transform is for domain.geometry=euclidean.")
 
     @cached_property
@@ -59,20 +71,40 @@ class Table(ColumnSettings, UserFile):
 
     def _read(self) -> ConceptTable:
         file, is_sphere = self._file, self.geometry == "sphere"
-        are_chosen = bool(as_list(self.coordinates))
+        are_chosen = bool(self.named_coordinates or self.rater)
         with refusing(file.path):
-            sheet = self._read_sheet(file)
+            sheet = self._sheet()
             if not are_chosen and names_its_rows_again(sheet):
                 raise Unreadable(_IS_A_MATRIX)
-            layout = find_layout(sheet, self, is_sphere)
+            layout = find_layout(sheet, self, self.geometry)
             read = read_points(sheet, layout, self._geometry.misfit)
             if not are_chosen and _is_symmetric([row.point for row in read.rows]):
                 raise Unreadable(_IS_A_MATRIX)
+            self._refuse_codes(read)
         notes = [*read.notes, *self._geometry_notes(layout, read)]
-        if not are_chosen and (spreads := spreads_and_counts(layout.coordinates)):
-            notes.append(note("files.spreads_as_coordinates", columns=list(map(str, spreads))))
         axes = ("latitude", "longitude") if is_sphere else read.axes
+        axes = (self.name,) if layout.is_wide and self.name else axes
         return replace(read, axes=axes, notes=notes)
+
+    def _sheet(self) -> Sheet:
+        """A table that holds nothing but text is split by the headings that the settings name."""
+        try:
+            return self._read_sheet(self._file)
+        except HoldsNoNumbers:
+            sheet = read_sheet(self._file, self.is_header)
+            if any(self.is_header(row.cells) for row in sheet.rows[:300]):
+                return sheet
+            raise
+
+    def _refuse_codes(self, read: ConceptTable) -> None:
+        if read.is_rgb or self.geometry != "euclidean":
+            return
+        given = None if self.missing is None else self.missing_codes
+        for axis, values in zip(
+            read.axes, np.transpose([row.point for row in read.rows]), strict=True
+        ):
+            if axis not in read.levels:
+                refuse_codes(values, repr(axis), given)
 
     def _finished(self, table: ConceptTable) -> ConceptTable:
         return self._transformed(table)

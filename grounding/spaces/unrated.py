@@ -1,5 +1,6 @@
 """Names that have no values yet: one on each line, or a table with columns of context."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,6 +26,10 @@ from grounding.spaces.item_columns import ItemColumns
 from grounding.text.sentences import note
 
 _MOST_TITLES = 5
+_LIKE_A_HEADING = re.compile(
+    r"(.*[ _.])?(names?|words?|labels?|terms?|concepts?|items?|stimul(us|i)|stims?|lemmas?|tokens?)"
+    r"|nouns?|verbs?|adjectives?|targets?|cues?|objects|text|english|wordlist|x|v1|0"
+)
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ def read_unrated(path: str | Path, like: Domain | None = None) -> Unrated:
         rows, headings = fit_rows(sheet, start, header)
         columns = split_columns(rows, headings)
         label = _find_label(columns, wanted, len(rows))
+        if not (header or sheet.header):
+            _refuse_unknown_heading(label, wanted)
         sheet.check_formulas([label.index])
         names, kept = [], []
         for index, row in enumerate(rows):
@@ -117,3 +124,16 @@ def _find_label(columns: Sequence[Column], wanted: Sequence[str], rows: int) -> 
             f"Head them with one of: {', '.join(dict.fromkeys(wanted))}."
         )
     return first
+
+
+def _refuse_unknown_heading(label: Column, wanted: Sequence[str]) -> None:
+    """The first of a bare list may head it, and would then be rated as a name."""
+    first, *others = label.cells
+    is_capital_alone = len(others) > 2 and first[:1].isupper() and all(map(str.islower, others))
+    is_code_alone = "_" in first and not any("_" in other for other in others)
+    is_listed = _LIKE_A_HEADING.fullmatch(first.casefold())
+    if others and (is_listed or is_capital_alone or is_code_alone):
+        raise Unreadable(
+            f"its first line, {first!r}, could be a heading or a name. If it is a heading, change "
+            f"it to {wanted[0]}. If it is a name, put the line {wanted[0]} above it."
+        )

@@ -12,6 +12,7 @@ from grounding.spaces.files.header import counts_up
 from grounding.spaces.files.sheet import Row, Sheet, Unreadable, used_width, usual_width
 from grounding.spaces.files.values import (
     Kind,
+    is_missing,
     kind_of,
     looks_like_bare_hex,
     read_colour,
@@ -90,7 +91,8 @@ def split_columns(rows: Sequence[Row], header: Sequence[str] | None) -> list[Col
 
 def _kind(cells: Sequence[str], heading: str | None) -> Kind:
     """What most cells hold, so that one odd cell is named and does not change the others."""
-    sample = list(itertools.islice(filter(None, cells), 1000))
+    given = itertools.islice(itertools.filterfalse(is_missing, cells), 1000)
+    sample = list(given) or list(itertools.islice(filter(None, cells), 1))
     colours = list(filter(read_colour, sample))
     # Six digits alone are a number, unless many of their neighbours have letters too.
     lettered = sum(looks_like_bare_hex(cell) or cell.startswith("0") for cell in colours)

@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from grounding.spaces.files.header import NAME_CATEGORIES
 from grounding.spaces.files.sheet import (
+    HoldsNoNumbers,
     Row,
     Sheet,
     TableFile,
@@ -95,7 +97,10 @@ def _by_numbers(sample: Sequence[str], is_csv: bool) -> str:
     if not named_rows[best] and _is_bare_square(sample):
         return "space"
     if not named_rows[best]:
-        raise Unreadable("no line has a name beside a number or a hex colour. Each row needs both.")
+        raise HoldsNoNumbers(
+            "no line has a name beside a number or a hex colour. Each row needs both. "
+            f"{NAME_CATEGORIES}"
+        )
     # Nobody puts one of these in every name, while a comma may be a decimal mark.
     for separator in ("tab", "semicolon", "bar"):
         if best == "comma" and named_rows[separator] >= named_rows[best]:

@@ -9,6 +9,7 @@ from grounding.spaces.files.sheet import Row, Sheet, Unreadable, usual_width
 from grounding.spaces.files.values import is_missing, is_value, proven_mark, read_number
 
 NAME_HEADINGS = ("name", "word", "label", "term", "concept")
+NAME_CATEGORIES = "A column of categories is read only if domain.coordinates names its heading."
 _BROKEN_HEX = re.compile("#[0-9a-f]+", re.IGNORECASE)
 _YEARS = range(1800, 2101)
 
@@ -20,7 +21,10 @@ def find_start(sheet: Sheet) -> tuple[int, Row | None]:
     rows, has_header = sheet.rows[:300], sheet.file.has_header
     numeric = value_columns(rows)
     if not numeric:
-        raise Unreadable("it holds no numbers or hex colours. Each row needs a name and a point.")
+        raise Unreadable(
+            "it holds no numbers or hex colours. Each row needs a name and a point. "
+            f"{NAME_CATEGORIES}"
+        )
     first = max(range(len(rows)), key=lambda i: len(_values(rows[i], numeric)))
     above = [i for i in range(first) if _filled(rows[i]) > 1]
     worded = [i for i in above if has_headings(rows[i], numeric)]

@@ -1,9 +1,10 @@
 """A sheet's rows of data, and what each of its columns is for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from grounding.runs.options import added
+from grounding.spaces.files.categories import Category, holds_words
 from grounding.spaces.files.columns import (
     Column,
     ColumnName,
@@ -13,7 +14,7 @@ from grounding.spaces.files.columns import (
     named,
     split_columns,
 )
-from grounding.spaces.files.header import find_start
+from grounding.spaces.files.header import NAME_CATEGORIES, find_start, value_columns
 from grounding.spaces.files.roles import (
     RGB_HEADINGS,
     check_gaps,
@@ -22,6 +23,16 @@ from grounding.spaces.files.roles import (
     on_the_globe,
 )
 from grounding.spaces.files.sheet import Row, Sheet, Unreadable
+from grounding.spaces.files.study_columns import (
+    EACH_COLUMN,
+    errors_of,
+    is_rater,
+    no_properties,
+    rater_columns,
+    refuse_raters_as_axes,
+    refuse_raters_as_names,
+)
+from grounding.text.lists import first_few
 
 FEWEST_ROWS = 3
 
@@ -38,6 +49,8 @@ class ColumnSettings:
         filter: One or more of "COLUMN:VALUE", which a row must meet to be read.
         sd: If coordinates are mean ratings, the column of each one's standard deviation.
         n: The column of their number of raters, or one for each. With `sd` it gives a ceiling.
+        rater: The column that says who gave each row, or "columns" if each column is one rater.
+        categories: Columns of categories, even if they hold numeric codes. They are coordinates.
     """
 
     label: ColumnName | None = None
@@ -47,11 +60,29 @@ class ColumnSettings:
     filter: tuple[str, ...] | str | None = added(None)
     sd: tuple[ColumnName, ...] | ColumnName | None = added(None)
     n: tuple[ColumnName, ...] | ColumnName | None = added(None)
+    rater: ColumnName | None = added(None)
+    categories: tuple[ColumnName, ...] | ColumnName | None = added(None)
+
+    @property
+    def named_coordinates(self) -> list[ColumnName]:
+        """Those that a setting names."""
+        return [*as_list(self.coordinates), *as_list(self.categories)]
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        """Whether a row heads all the named coordinates, which is how a table of text shows it."""
+        named = {str(name).casefold() for name in self.named_coordinates}
+        return bool(named) and len(cells) > 1 and named <= {cell.casefold() for cell in cells}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """The rows of data, the numbers of the title and header rows, and what each column is for."""
+    """The rows of data, the numbers of the title and header rows, and what each column is for.
+
+    Attributes:
+        sd: Each coordinate's SD, or its standard error if there is no `n`.
+        is_wide: Whether the coordinates are one property, with a column for each rater.
+        set_aside: The unused columns of numbers that are taken to be no property.
+    """
 
     rows: Sequence[Row]
     filtered_out: int
@@ -64,6 +95,10 @@ class Layout:
     concept: Column | None
     sd: Sequence[Column]
     n: Sequence[Column]
+    rater: Column | None
+    is_wide: bool
+    categories: Mapping[Column, Category]
+    set_aside: Sequence[Column]
     unused: Sequence[Column]
 
     @property
@@ -71,7 +106,8 @@ class Layout:
         """Whether the coordinates are a column of colours, or are headed red, green and blue."""
         headings = [str(column.key).rpartition(".")[2] for column in self.coordinates]
         kinds = [column.kind for column in self.coordinates]
-        return kinds == ["colour"] or headings in RGB_HEADINGS
+        is_plain = not (self.categories or self.is_wide)
+        return is_plain and (kinds == ["colour"] or headings in RGB_HEADINGS)
 
     @property
     def figures(self) -> dict[str, object]:
@@ -83,6 +119,10 @@ class Layout:
             "group": str(self.group or ""),
             "concept": str(self.concept or ""),
             "sd_and_n": [str(column) for column in (*self.sd, *self.n)],
+            "rater": str(self.rater or ""),
+            "is_wide": self.is_wide,
+            "categories": list(map(str, self.categories)),
+            "set_aside": list(map(str, self.set_aside)),
             "filtered_out": self.filtered_out,
             "unused": [str(column) for column in self.unused if column.kind != "empty"],
             "empty": [str(column) for column in self.unused if column.kind == "empty"],
@@ -91,11 +131,12 @@ class Layout:
         }
 
 
-def find_layout(sheet: Sheet, choices: ColumnSettings, is_sphere: bool) -> Layout:
+def find_layout(sheet: Sheet, choices: ColumnSettings, geometry: str) -> Layout:
     """What is not chosen is found from the sheet, or refused if it is ambiguous."""
-    if not as_list(choices.coordinates):
+    is_sphere, is_flat = geometry == "sphere", geometry == "euclidean"
+    if not choices.named_coordinates:
         sheet.check_formulas()
-    start, header = find_start(sheet)
+    start, header = _find_start(sheet, choices)
     fitting, headings = fit_rows(sheet, start, header)
     rows = fitting
     if choices.filter and rows:
@@ -110,21 +151,35 @@ def find_layout(sheet: Sheet, choices: ColumnSettings, is_sphere: bool) -> Layou
     sd = [named(columns, name, "sd") for name in as_list(choices.sd)]
     n = [named(columns, name, "n") for name in as_list(choices.n)]
     chosen = [named(columns, name, "coordinates") for name in as_list(choices.coordinates)]
-    rest = [column for column in columns if column not in (*chosen, group, *sd, *n)]
+    coded = [named(columns, name, "categories") for name in as_list(choices.categories)]
+    chosen += [column for column in coded if column not in chosen]
+    is_wide = choices.rater == EACH_COLUMN
+    rater = None if choices.rater is None or is_wide else named(columns, choices.rater, "rater")
+    rest = [column for column in columns if column not in (*chosen, group, rater, *sd, *n)]
     # A column that was filtered on now has one value, which names and places nothing.
     free = [column for column in rest if not choices.filter or len(set(column.cells)) > 1]
     if choices.label is None:
         # The rows of one word may be one concept, so that column can hold the names too.
         label = find_label([c for c in free if c is not concept or c.key != "concept"])
+        refuse_raters_as_names(label)
     else:
         label = named(rest, choices.label, "label")
     free = [column for column in free if column not in (label, concept)]
     if is_sphere:
         chosen = on_the_globe(chosen, free)
+    set_aside: list[Column] = []
     if not chosen:
-        chosen = find_coordinates(free, label)
-        check_gaps(chosen, may_skip=sheet.file.bad_rows == "skip")
-    used = [column for column in (label, *chosen, group, concept, *sd, *n) if column]
+        set_aside = no_properties(free, rater or next(filter(is_rater, free), None))
+        chosen = _properties(sheet, free, set_aside, label, is_wide)
+    categories = {
+        column: Category(column, label, frozenset(sheet.file.codes))
+        for column in chosen
+        if column in coded or (holds_words(column) and is_flat and not is_wide)
+    }
+    are_means = choices.rater is None and all(c.kind == "number" for c in chosen) and not coded
+    if are_means and is_flat and not sd:
+        sd, n = errors_of(chosen, [c for c in free if c not in chosen], sheet.file.codes)
+    used = [column for column in (label, *chosen, group, concept, rater, *sd, *n) if column]
     sheet.check_formulas({column.index for column in used})
     return Layout(
         rows=rows,
@@ -138,5 +193,37 @@ def find_layout(sheet: Sheet, choices: ColumnSettings, is_sphere: bool) -> Layou
         concept=concept,
         sd=sd,
         n=n,
+        rater=rater,
+        is_wide=is_wide,
+        categories=categories,
+        set_aside=[c for c in set_aside if c not in used and c.kind == "number"],
         unused=[column for column in columns if column not in used],
     )
+
+
+def _find_start(sheet: Sheet, choices: ColumnSettings) -> tuple[int, Row | None]:
+    """A table of categories may have no numbers to show where its data starts."""
+    top = sheet.rows[:300]
+    headers = [at for at, row in enumerate(top) if choices.is_header(row.cells)]
+    if headers and not (sheet.header or value_columns(top[headers[0] + 1 :])):
+        return headers[0] + 1, top[headers[0]]
+    return find_start(sheet)
+
+
+def _properties(
+    sheet: Sheet, free: Sequence[Column], set_aside: Sequence[Column], label: Column, is_wide: bool
+) -> list[Column]:
+    """The coordinates, where no setting names them."""
+    others = [column for column in free if column not in set_aside]
+    numbers = [str(column) for column in set_aside if column.kind == "number"]
+    if numbers and all(column.kind in ("text", "empty") for column in others):
+        raise Unreadable(
+            f"its only numbers are in {first_few(numbers)}, which by default hold no property. "
+            f"Name the property's column in domain.coordinates. {NAME_CATEGORIES}"
+        )
+    found = find_coordinates(others, label)
+    if is_wide:
+        return rater_columns(found)
+    refuse_raters_as_axes(found)
+    check_gaps(found, may_skip=sheet.file.bad_rows == "skip")
+    return found

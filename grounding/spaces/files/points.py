@@ -1,16 +1,24 @@
 """From a laid-out sheet to names with points."""
 
 import itertools
+import math
 from collections.abc import Callable, Collection, Sequence
 
 from grounding.spaces.domain import World
-from grounding.spaces.files.checks import MAX_MAGNITUDE, Names, find_decimal, number_reader, tidy
+from grounding.spaces.files.checks import (
+    MAX_MAGNITUDE,
+    Names,
+    find_decimal,
+    number_reader,
+    tidy,
+    tidy_id,
+)
 from grounding.spaces.files.columns import Column
 from grounding.spaces.files.layout import FEWEST_ROWS, Layout
 from grounding.spaces.files.loaded import Concept, ConceptTable
 from grounding.spaces.files.sheet import BadRow, Sheet, Unreadable
 from grounding.spaces.files.summaries import find_summaries
-from grounding.spaces.files.values import Decimal, read_colour, read_number, read_vector
+from grounding.spaces.files.values import Decimal, is_missing, read_colour, read_number, read_vector
 from grounding.spaces.item_columns import ItemColumns
 from grounding.spaces.text import normalise
 from grounding.text.lists import counted, first_few
@@ -28,9 +36,14 @@ def read_points(sheet: Sheet, layout: Layout, misfit: Misfit) -> ConceptTable:
     Rows with an empty or broken value are added to its faults, which are then settled.
     """
     numbers = [row.number for row in layout.rows]
-    numeric = [c for c in (*layout.coordinates, *layout.sd, *layout.n) if c.kind == "number"]
+    numeric = [
+        c
+        for c in (*layout.coordinates, *layout.sd, *layout.n)
+        if c.kind == "number" and c not in layout.categories
+    ]
+    levels = {axis: level for c in layout.categories.values() for axis, level in c.levels.items()}
     mark = find_decimal(sheet, numbers, [column.cells for column in numeric])
-    read, coded = _read_rows(sheet, layout, mark)
+    read, left_out = _read_rows(sheet, layout, mark)
     points = {number: concept.point for number, concept in read.items()}
     is_rgb = layout.is_rgb and _are_colours(list(points.values()))
     # If none fits, a setting is at fault and no row, which the domain will say.
@@ -57,8 +70,9 @@ def read_points(sheet: Sheet, layout: Layout, misfit: Misfit) -> ConceptTable:
     def named_row(number: int) -> str:
         return say("files.named_row", name=labels[number], noun=sheet.noun, number=number)
 
-    for number in coded:
-        problems.add(say("files.problems.marked_missing"), named_row(number))
+    for problem, numbers in left_out.items():
+        problems.named |= {say(f"files.problems.{problem}"): list(map(named_row, numbers))}
+    rows = _by_rater(rows, layout) if layout.is_wide else rows
     rows = _with_one_spelling(rows) if layout.group or layout.concept else rows
     if len({row.point for row in rows}) == 1:
         raise Unreadable("all rows have the same point. Check domain.coordinates.")
@@ -73,41 +87,82 @@ def read_points(sheet: Sheet, layout: Layout, misfit: Misfit) -> ConceptTable:
         file=sheet.file.path.name,
         form=sheet.form,
         noun=sheet.noun,
-        rows=len(rows),
+        rows=len(read) if layout.is_wide else len(rows),
         dimensions=dimensions,
         has_decimal_commas=mark == "comma",
         has_headings=bool(layout.header or sheet.header),
         comments=[row.number for row in sheet.comments],
-        repeats=names.repeats,
+        repeats=[] if layout.rater else names.repeats,
         remarks=remarks,
         **layout.figures,
     )
-    axes = ("red", "green", "blue") if is_rgb else _axes(layout.coordinates, dimensions)
+    axes = ("red", "green", "blue") if is_rgb else _axes(layout, dimensions)
     titles = [column.title for column in layout.columns]
     columns = ItemColumns(titles, source=sheet.file.path.name, read_numbers=number_reader(sheet))
     name_heading = layout.label.heading or ""
-    return ConceptTable(axes, rows, [account], problems, is_rgb, name_heading, columns)
+    has_raters = layout.is_wide or layout.rater is not None
+    return ConceptTable(
+        axes, rows, [account], problems, is_rgb, name_heading, columns, levels, has_raters
+    )
 
 
 def _read_rows(
     sheet: Sheet, layout: Layout, decimal: Decimal
-) -> tuple[dict[int, Concept], list[int]]:
-    """The concepts by their row's number, and the numbers of the rows that hold a code."""
-    read, coded = {}, []
+) -> tuple[dict[int, Concept], dict[str, list[int]]]:
+    """The concepts by their row's number, and by the reason the numbers of those left out."""
+    read, left_out = {}, dict[str, list[int]]()
+    has_raters = layout.is_wide or layout.rater
     all_cells = zip(*(column.cells for column in layout.columns), strict=True)
     for index, (row, cells) in enumerate(zip(layout.rows, all_cells, strict=True)):
         try:
-            if concept := _concept(layout, index, decimal, sheet.file.codes):
+            if has_raters and all(_is_gap(c, index, layout) for c in layout.coordinates):
+                left_out.setdefault("unanswered", []).append(row.number)
+            elif concept := _concept(layout, index, decimal, sheet.file.codes):
                 read[row.number] = concept._replace(cells=cells)
             else:
-                coded.append(row.number)
+                left_out.setdefault("marked_missing", []).append(row.number)
         except BadRow as fault:
             # A name alone heads nothing, and the setting would take the row under it.
             is_worded = any(column.cells[index] for column in layout.coordinates)
             may_be_header = index == 0 and is_worded and not (layout.header or sheet.header)
             advice = " (or set domain.header=true)" if may_be_header else ""
             sheet.add_fault(row.number, f"{fault}{advice}")
-    return read, coded
+    return read, left_out
+
+
+def _is_gap(column: Column, index: int, layout: Layout) -> bool:
+    cell = column.cells[index]
+    return is_missing(cell) and not (column in layout.categories and cell.casefold() == "none")
+
+
+def _point(layout: Layout, index: int, decimal: Decimal, codes: Collection[float]) -> World | None:
+    """None if the row holds a code. Where each column is a rater, a gap or a code is NaN."""
+    if layout.is_wide:
+        answers = (
+            math.nan if is_missing(column.cells[index]) else _value(column, index, decimal)[0]
+            for column in layout.coordinates
+        )
+        given = tuple(math.nan if answer in codes else answer for answer in answers)
+        return None if all(map(math.isnan, given)) else given
+    point: World = ()
+    for column in layout.coordinates:
+        category = layout.categories.get(column)
+        part = category.indicators(index) if category else _value(column, index, decimal)
+        if part is None or (not category and any(code in part for code in codes)):
+            return None
+        point += part
+    return point
+
+
+def _by_rater(rows: Sequence[Concept], layout: Layout) -> list[Concept]:
+    """A row for each answer, from rows that have a column for each rater."""
+    raters = [column.title for column in layout.coordinates]
+    return [
+        row._replace(point=(answer,), rater=rater)
+        for row in rows
+        for rater, answer in zip(raters, row.point, strict=True)
+        if not math.isnan(answer)
+    ]
 
 
 def _concept(
@@ -121,16 +176,17 @@ def _concept(
             raise BadRow(f"has no {role} in {column}")
         return tidy(column.cells[index]) if column else ""
 
-    point = numbers(layout.coordinates)
-    if any(code in point for code in codes):
+    if (point := _point(layout, index, decimal, codes)) is None:
         return None
     group, concept_id = text(layout.group, "group"), text(layout.concept, "concept")
-    concept = Concept(layout.label.cells[index], point, group, concept_id=concept_id)
+    rater = tidy_id(text(layout.rater, "rater")) if layout.rater else ""
+    concept = Concept(layout.label.cells[index], point, group, concept_id=concept_id, rater=rater)
     if not layout.sd:
         return concept
     sd, n = numbers(layout.sd), numbers(layout.n)
     if any(code in (*sd, *n) for code in codes):
         return None
+    n = n or (1.0,)  # These are standard errors.
     if len(sd) != len(point) or len(n) not in (1, len(point)):
         raise Unreadable(
             f"the coordinates are {first_few(layout.coordinates)}. Give domain.sd a column "
@@ -181,7 +237,21 @@ def _outside_cube(point: World) -> str | None:
     return None if all(0 <= x <= 255 for x in point) else "a colour's channels run from 0 to 255"
 
 
-def _axes(columns: Sequence[Column], dimensions: int) -> tuple[str, ...]:
-    headings = tuple(column.heading or "" for column in columns)
+def _axes(layout: Layout, dimensions: int) -> tuple[str, ...]:
+    if layout.is_wide:
+        return ("rating",)
+    headings = tuple(
+        heading
+        for column in layout.coordinates
+        for heading in (
+            layout.categories[column].levels
+            if column in layout.categories
+            else [column.heading or ""]
+        )
+    )
     are_named = len(set(headings) - {""}) == dimensions
+    if layout.categories and not are_named:
+        raise Unreadable(
+            "beside a category, each coordinate must be one column with its own heading."
+        )
     return headings if are_named else tuple(str(i + 1) for i in range(dimensions))

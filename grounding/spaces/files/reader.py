@@ -4,6 +4,7 @@ from grounding.spaces.files import limits
 from grounding.spaces.files.archives import DECOMPRESSORS
 from grounding.spaces.files.arrays import ARRAY_MARKS, read_array
 from grounding.spaces.files.delimited import HeaderTest, read_delimited
+from grounding.spaces.files.frames import FORMATS, read_frame
 from grounding.spaces.files.json_tables import is_json_lines, read_json
 from grounding.spaces.files.sheet import Sheet, TableFile, Unreadable
 from grounding.spaces.files.workbooks import read_workbook
@@ -23,6 +24,10 @@ def read_sheet(file: TableFile, is_header: HeaderTest | None = None) -> Sheet:
     if is_limited := file.is_limited or ending in (*_JSON_ENDINGS, ".xlsx"):
         limits.check_bytes(file.path)
     data = file.path.read_bytes()
+    if ending in FORMATS:
+        sheet = read_frame(data, file)
+        limits.check_rows(len(sheet.rows))
+        return sheet
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("it is an old or a locked Excel file. Save it as plain xlsx, or as CSV.")
     if data.startswith(tuple(DECOMPRESSORS)):

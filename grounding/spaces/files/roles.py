@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 
 from grounding.spaces.files.columns import Column
-from grounding.spaces.files.header import NAME_HEADINGS, counts_up
+from grounding.spaces.files.header import NAME_CATEGORIES, NAME_HEADINGS, counts_up
 from grounding.spaces.files.sheet import Unreadable
+from grounding.spaces.files.study_columns import is_rater
 from grounding.spaces.files.values import is_marked_number, is_missing, kind_of, read_colour
 from grounding.text.lists import first_few
 
@@ -15,12 +16,6 @@ _PERHAPS_INDEX_HEADINGS = {"index", "no", "row"}
 RGB_HEADINGS = (["r", "g", "b"], ["red", "green", "blue"])
 _LATITUDE = re.compile("latitude|(?<![a-z])lat(?![a-z])")
 _LONGITUDE = re.compile("longitude|(?<![a-z])(lon|long|lng)(?![a-z])")
-_SPREAD = re.compile(r"(.*[ _.])?(sd|std|se|sem|stdev|n)|(sd|std|se|n)[ _.].*")
-
-
-def spreads_and_counts(columns: Sequence[Column]) -> list[Column]:
-    """The columns that are headed as a standard deviation, an error or a number of raters."""
-    return [column for column in columns if _SPREAD.fullmatch(column.key or "")]
 
 
 def latitude_and_longitude(columns: Sequence[Column]) -> list[Column]:
@@ -50,7 +45,9 @@ def find_label(columns: Sequence[Column]) -> Column:
     if len(headed) == 1:
         return headed[0]
     if len(worded) > 1:
-        worded = [column for column in worded if not _is_identifier(column)] or worded
+        worded = [
+            column for column in worded if not (_is_identifier(column) or is_rater(column))
+        ] or worded
     if len(worded) == 1:
         return worded[0]
     problem = f"could be in {first_few(worded, ' or ')}" if worded else "are in no column of text"
@@ -81,7 +78,7 @@ def find_coordinates(columns: Sequence[Column], label: Column) -> list[Column]:
     numbers = [column for column in found if column.kind == "number"]
     whole = [column for column in found if column.kind != "number"]
     if not found:
-        raise Unreadable(f"no column holds numbers or hex colours. {remedy}")
+        raise Unreadable(f"no column holds numbers or hex colours. {remedy} {NAME_CATEGORIES}")
     if len(whole) == 1 and whole[0].kind == "colour" and _restates(whole[0], numbers):
         return whole
     by_heading = {column.key: column for column in found}

@@ -67,6 +67,10 @@ class Unreadable(Exception):
     """What is wrong with a file, and the remedy. `refusing` adds the file's name."""
 
 
+class HoldsNoNumbers(Unreadable):
+    """No numbers show how the file is laid out. It may still be a table of text."""
+
+
 class BadRow(Exception):
     """What is wrong with one row, in words that follow its place, as in "has no name"."""
 

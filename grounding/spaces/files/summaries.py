@@ -42,7 +42,9 @@ def find_summaries(
 def _summarises(point: Sequence[float], others: Array) -> bool:
     """Whether at least half of its values are their column's sum or mean, up to rounding."""
     decimals = [len(np.format_float_positional(x).partition(".")[2]) for x in point]
-    rounding, sums = 0.5 / 10.0 ** np.array(decimals), others.sum(axis=0)
+    rounding, sums = 0.5 / 10.0 ** np.array(decimals), np.nansum(others, axis=0)
     is_sum = abs(point - sums) <= rounding + _TOLERANCE * abs(sums)
-    is_mean = abs(point - others.mean(axis=0)) <= rounding + _TOLERANCE * others.std(axis=0)
+    is_mean = abs(point - np.nanmean(others, axis=0)) <= rounding + _TOLERANCE * np.nanstd(
+        others, axis=0
+    )
     return bool((is_sum | is_mean).mean() >= 0.5)

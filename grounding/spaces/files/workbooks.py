@@ -8,7 +8,15 @@ from typing import Any
 
 from grounding.spaces.files import limits
 from grounding.spaces.files.delimited import HeaderTest
-from grounding.spaces.files.sheet import Formula, Row, Sheet, TableFile, Unreadable, is_comment
+from grounding.spaces.files.sheet import (
+    Formula,
+    HoldsNoNumbers,
+    Row,
+    Sheet,
+    TableFile,
+    Unreadable,
+    is_comment,
+)
 from grounding.spaces.files.values import StoredNumber, is_value
 
 _EXCEL_ROWS = 2**20
@@ -42,7 +50,8 @@ def read_workbook(data: bytes, file: TableFile, is_header: HeaderTest | None) ->
             return Sheet(file, "a workbook", [])
     problem = "several sheets hold data" if found else "the sheet is missing or has no numbers"
     remedy = "Keep only" if is_header else "Set domain.sheet to"
-    raise Unreadable(f"{problem}. {remedy} one of: {', '.join(found or titles)}.")
+    kind = Unreadable if found else HoldsNoNumbers
+    raise kind(f"{problem}. {remedy} one of: {', '.join(found or titles)}.")
 
 
 def _read_worksheets(data: bytes, file: TableFile) -> tuple[list[str], dict[str, Sheet]]:

@@ -5,12 +5,17 @@ table:
     Read {{ file }}: {{ rows }} rows in {{ dimensions | counted("dimension") }}
     ({{ form }}{% if has_decimal_commas %}, with decimal commas{% endif %}).
   - "Names: {{ label }}."
-  - "Coordinates: {{ coordinates | first_few }}."
+  - "{{ 'One rater each' if is_wide else 'Coordinates' }}: {{ coordinates | first_few }}."
+  - "{% if categories %}Categories: {{ categories | first_few }}.{% endif %}"
+  - "{% if rater %}Raters: {{ rater }}.{% endif %}"
   - "{% if group %}Groups: {{ group }}.{% endif %}"
   - "{% if concept %}Concepts: {{ concept }}.{% endif %}"
   - "{% if sd_and_n %}SD and n: {{ sd_and_n | first_few }}.{% endif %}"
   - "{% if filtered_out %}Rows that domain.filter left out: {{ filtered_out }}.{% endif %}"
   - "{% if unused %}Not used: {{ unused | first_few }}.{% endif %}"
+  - >-
+    {% if set_aside %}No property, unless domain.coordinates names it:
+    {{ set_aside | first_few }}.{% endif %}
   - "{% if empty %}Empty: {{ empty | first_few }}.{% endif %}"
   - >-
     {% if repeats %}Repeated names keep all their points, and are no query once shown:
@@ -28,9 +33,6 @@ not_colours: >-
 not_summaries: >-
   Kept, since its values are no sum or mean of the others: {{ rows | first_few }}.
 named_row: "{{ name | literal }} on {{ noun }} {{ number }}"
-spreads_as_coordinates: >-
-  Taken as coordinates, though headed as a spread or a count: {{ columns | first_few }}. To leave
-  them out, set domain.coordinates.
 
 square: "Read {{ file }}: a matrix of {{ names | thousands }} names ({{ form }})."
 pairs:
@@ -71,6 +73,7 @@ problem: >-
 # run.json lists the things under these words too.
 problems:
   marked_missing: Left out by domain.missing
+  unanswered: Left out, since they hold no answer
   bad_rows: Left out by {{ setting }}
   in_no_pair: Left out, since they are in no pair with a value
   from_file: "{{ problem }}, from {{ file }}"
