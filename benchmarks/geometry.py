@@ -54,7 +54,15 @@ def speed(folder: Path) -> None:
 
 def memory(folder: Path) -> None:
     """Every place with every baseline. One carrier halves the time, and changes no array."""
-    _, used = measured([*STUDY, "domain=places", f"carriers=['{CARRIERS[0]}']", f"out={folder}"])
+    _, used = measured(
+        [
+            *STUDY,
+            "domain=places",
+            "domain.names=all",
+            f"carriers=['{CARRIERS[0]}']",
+            f"out={folder}",
+        ]
+    )
     (run,) = finished_runs(folder)
     scores = {key: run.metrics[key]["value"] for key in ("probe_r2", "probe_r2_spelling")}
     print_table(["places", *COLUMNS, *scores], [[run.facts["items"], *used, *scores.values()]])

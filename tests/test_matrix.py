@@ -130,7 +130,9 @@ def test_a_code_among_the_pairs_is_named_even_where_raters_would_hide_it(tmp_pat
     lines = [[f"p{rater}", *line] for rater in range(4) for line in LIST[1:]]
     lines[1][3] = -999
     content = text([["rater", "a", "b", "distance"], *lines])
-    (found,) = matrix(tmp_path, content).lopsided_axes
+    with pytest.raises(api.GroundingError, match=r"domain\.missing=\[-999\]"):
+        _ = matrix(tmp_path, content).items
+    (found,) = matrix(tmp_path, content, missing=()).lopsided_axes
     assert (found.name, found.sentence.code) == ("Ayr – Cole Bay", "spaces.outlier")
     assert found.sentence.figures["value"] == -999
     assert found.sentence.figures["transforms"] == ["rank"]

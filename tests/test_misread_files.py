@@ -173,12 +173,7 @@ GROUPS = [
             {"keys": ["'scale'"]},
         ),
         ("name,x,y,z\n" + ROWS, "files.table", {"empty": ["column 4 (z)"]}),
-        (
-            "name,mean,mean_sd\n" + ROWS,
-            "files.spreads_as_coordinates",
-            {"columns": ["column 3 (mean_sd)"]},
-        ),
-        ("name,Lat.,Long.\n" + ROWS, "spaces.flat_map", {}),
+        ("name,mean,mean_sd\n" + ROWS, "files.table", {"set_aside": ["column 3 (mean_sd)"]}),
         (
             json.dumps({f"k{n}": {"name": n, "x": x} for n, (x,) in XS.items()}),
             "files.table",

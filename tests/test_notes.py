@@ -64,9 +64,9 @@ def test_a_study_without_answers_has_no_note_on_them(tmp_path):
 def test_the_notes_on_tables(tmp_path):
     cases = [
         (("Title\n# note\n" + numbered(CLEAN, "id,")).encode("cp1252"), {"encoding": "cp1252"}),
-        (ISLANDS, {}),
-        ("night,23\ndawn,5\nnoon,12\nmidnight,0", {"geometry": "circle"}),
-        (column([1, 2, 3, 4, 5, 6, -999]), {}),
+        (ISLANDS, {"coordinates": (2, 3)}),
+        ("night,23\ndawn,5\nnoon,12\nmidnight,0", {"geometry": "circle", "period": 60}),
+        (column([1, 2, 3, 4, 5, 6, -999]), {"missing": ()}),
         (column([1, 2, 3, 4, 5, "", -999]), {"missing": -999, "bad_rows": "skip"}),
         (column(10 ** np.linspace(-3, 3, 121)), {}),
         (column([1, 10, 100]), {"transform": "log"}),

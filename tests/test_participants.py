@@ -60,14 +60,17 @@ def test_a_long_table_scores_as_the_table_of_its_means(tmp_path, probe, rater):
 
 @pytest.mark.parametrize(("raters", "each"), [(6, 6), (60, 3)])
 def test_the_ceiling_from_split_halves_is_what_the_truth_scores(tmp_path, raters, each):
-    frame, truth = answers(1500, raters, each)
-    domain = table(tmp_path, frame, rater="participant")
-    means, true = np.transpose([(item.world[0], truth[item.label]) for item in domain.items])
-    ceiling = domain.axis_ceiling("valence")
-    assert ceiling["probe_r2"] == pytest.approx(
-        r2_score(means, true + means.mean() - true.mean()), abs=0.04
-    )
-    assert ceiling["spearman"] == pytest.approx(spearmanr(means, true)[0], abs=0.03)
+    gaps = []
+    for seed in range(6):  # One table's own scores are off by about 0.02.
+        frame, truth = answers(600, raters, each, seed)
+        domain = table(tmp_path, frame, rater="participant")
+        means, true = np.transpose([(item.world[0], truth[item.label]) for item in domain.items])
+        ceiling, r2 = (
+            domain.axis_ceiling("valence"),
+            r2_score(means - means.mean(), true - true.mean()),
+        )
+        gaps.append((ceiling["probe_r2"] - r2, ceiling["spearman"] - spearmanr(means, true)[0]))
+    assert np.abs(np.mean(gaps, axis=0)).max() < 0.03
 
 
 def test_a_column_for_each_participant_is_the_same_data(tmp_path):
@@ -219,7 +222,7 @@ def test_a_heading_is_never_explained_as_a_setting(tmp_path, probe):
     names, rng = list(made_up_words(30)), np.random.default_rng(0)
     domain = write_table(tmp_path, word=names, **{"sour scale=9": rng.normal(size=30)})
     run = probe(write_vectors(tmp_path, names, rng.normal(size=(30, 3))), domain)
-    sweep = Sweep(name="card", title="", runs=[run], out=tmp_path)
+    sweep = Sweep(name="card", title="", runs=[run], out=tmp_path, notes=[])
     sweep.write(PrintedTable("sour scale=9 at seed=1", []))
     terms = json.loads((tmp_path / "tables" / "card.json").read_text())["terms"]
     assert set(terms) == {"seed="}
@@ -236,3 +239,10 @@ def test_the_real_colours_of_things_also_read_as_a_table(real):
     own = api.Table(path=path, label="display_name", rater="worker_id", coordinates=words)
     assert len(own.items) == 526
     assert own.noise_ceiling["probe_r2"] > 0.5
+
+
+def test_a_default_geometry_that_is_plainly_wrong_stops_the_run(tmp_path):
+    with pytest.raises(api.GroundingError, match=r"domain\.geometry=sphere"):
+        worlds(write_table(tmp_path, name=[*"abc"], lat=[1, 5, 2], lon=[179, -179, 20]))
+    with pytest.raises(api.GroundingError, match=r"domain\.period"):
+        worlds(write_table(tmp_path, {"geometry": "circle"}, name=[*"abc"], hour=[23, 1, 12]))

@@ -160,10 +160,14 @@ def test_places_are_chosen_by_name_kind_and_views(mirror):
         return [item.unit for item in api.Places(url=mirror, **settings).items]
 
     assert names(names="with_comma") == ["Aby, Northshire", "Ely, Southshire", "Fyfe, Lake"]
-    assert names(names="without_comma") == ["Bex", "Cole Tower", "Dun", "Dun #2"]
+    assert names() == ["Bex", "Cole Tower", "Dun", "Dun #2"]
     assert names(most_viewed=3) == ["Bex", "Cole Tower", "Dun"]
-    assert names(most_viewed=3, kind="populated_place") == ["Aby, Northshire", "Bex", "Dun"]
-    places = api.Places(url=mirror)
+    assert names(names="all", most_viewed=3, kind="populated_place") == [
+        "Aby, Northshire",
+        "Bex",
+        "Dun",
+    ]
+    places = api.Places(url=mirror, names="all")
     assert (places.groups["Bex"], places.groups["Dun #2"]) == ("North Land", "South Land")
     assert places.items[0].world == (60.12, 10)
 
@@ -261,9 +265,10 @@ def test_the_real_spaces_have_their_counts_and_values(real):
     assert len(api.Norms(coordinates=api.Norms.scales).items) == 5553
     assert len(api.Objects().concepts) == 1854
     assert len(api.Objects(coordinates=api.Objects.scales).concepts) == 1847
+    assert "arousing" not in api.Objects(coordinates="all").axes
     real("norms/lancaster_norare.tsv")
     assert len(api.Sensorimotor(coordinates="all").concepts) == 2708
-    places = api.Places()
+    places = api.Places(names="all")
     assert len(places.items) == 39_585
     assert sum("," in item.label for item in places.items) == 11_698
     at = dict(places.points())

@@ -23,9 +23,9 @@ def column(values, heading="mass"):
 def test_a_code_for_a_gap_is_named_and_then_left_out(tmp_path, code, uses):
     values = np.random.default_rng(0).normal(5, 1.5, 60).round(2)
     content = column([*values, *[float(code)] * uses])
-    (found,) = table(tmp_path, content).lopsided_axes
+    (found,) = table(tmp_path, content, missing=()).lopsided_axes
     assert (found.axis, found.name) == ("mass", "w60")
-    outlier = noted(table(tmp_path, content).notes())["spaces.outlier"]
+    outlier = noted(table(tmp_path, content, missing=()).notes())["spaces.outlier"]
     assert (outlier["value"], bool(outlier["transforms"])) == (code, True)
     mended = table(tmp_path, content, missing=[code])
     assert len(mended.left_out()[say("files.problems.marked_missing")]) == uses

@@ -25,6 +25,7 @@ from grounding.spaces.from_file import UserFile
 from grounding.spaces.geometries import Circle, Geometry, Sphere
 from grounding.text.sentences import note
 
+_HOURS = 24
 _IS_A_MATRIX = (
     "it has a column for each of its rows, as a matrix of distances or similarities has. "
     "Use domain=matrix, or set domain.coordinates if its rows are points."
@@ -110,15 +111,28 @@ class Table(ColumnSettings, UserFile):
         return self._transformed(table)
 
     def _geometry_notes(self, layout: Layout, read: ConceptTable) -> list[str]:
-        """Where the numbers suggest another geometry than the one that is set."""
+        """Where the numbers suggest another geometry. A plainly wrong default is refused."""
         is_named = latitude_and_longitude(layout.coordinates)
-        if self.geometry == "euclidean" and is_named:
-            return [note("spaces.flat_map")]
+        if self.geometry == "euclidean" and is_named and len(read.axes) == len(layout.coordinates):
+            longitudes = [row.point[layout.coordinates.index(is_named[1])] for row in read.rows]
+            if max(longitudes) - min(longitudes) > 180:
+                require(
+                    self.coordinates,
+                    "These longitudes span over half of the globe, and on a flat map 179° is far "
+                    "from −179°. Set domain.geometry=sphere, or name the columns in "
+                    "domain.coordinates for a flat map.",
+                )
+                return [note("spaces.flat_map")]
         if self.geometry == "sphere" and not is_named and len(read.rows[0].point) == 2:
             name, (latitude, longitude), *_ = read.rows[0]
             return [note("spaces.unnamed_axes", name=name, latitude=latitude, longitude=longitude)]
         firsts = [row.point[0] for row in read.rows]
         if self.geometry == "circle" and max(firsts) - min(firsts) < self.period / 2:
+            require(
+                self.period != 360 or max(firsts) - min(firsts) > _HOURS,
+                f"The angles lie within {_HOURS} of 360 degrees, so they may be hours, months or "
+                "radians. Set domain.period to a full turn, or leave domain.geometry unset.",
+            )
             return [note("spaces.narrow_arc", period=self.period)]
         return []
 

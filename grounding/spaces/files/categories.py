@@ -14,7 +14,7 @@ from grounding.spaces.files.values import (
     read_number,
 )
 from grounding.spaces.levels import MOST_LEVELS, Level, levels_of
-from grounding.text.lists import first_few, natural_order
+from grounding.text.lists import first_few
 
 
 def holds_words(column: Column) -> bool:
@@ -39,7 +39,7 @@ class Category:
         for cell, name in zip(self.column.cells, self.names.cells, strict=True):
             if word := self._word_of.get(cell):
                 members.setdefault(word, set()).add(name)
-        words = sorted(members, key=natural_order)
+        words = sorted(members, key=lambda word: word.zfill(20) if word.isdecimal() else word)
         if not 2 <= len(words) <= MOST_LEVELS:
             raise Unreadable(
                 f"{self.column} is read as categories, and has {len(words):,} distinct values "

@@ -70,7 +70,7 @@ class ColumnSettings:
 
     def is_header(self, cells: Sequence[str]) -> bool:
         """Whether a row heads all the named coordinates, which is how a table of text shows it."""
-        named = {str(name).casefold() for name in self.named_coordinates}
+        named = {name.casefold() for name in self.named_coordinates if isinstance(name, str)}
         return bool(named) and len(cells) > 1 and named <= {cell.casefold() for cell in cells}
 
 
