@@ -223,7 +223,7 @@ def test_a_heading_is_never_explained_as_a_setting(tmp_path, probe):
     domain = write_table(tmp_path, word=names, **{"sour scale=9": rng.normal(size=30)})
     run = probe(write_vectors(tmp_path, names, rng.normal(size=(30, 3))), domain)
     sweep = Sweep(name="card", title="", runs=[run], out=tmp_path, notes=[])
-    sweep.write(PrintedTable("sour scale=9 at seed=1", []))
+    sweep.write(PrintedTable("", [], ["sour scale=9 at seed=1"]))
     terms = json.loads((tmp_path / "tables" / "card.json").read_text())["terms"]
     assert set(terms) == {"seed="}
 

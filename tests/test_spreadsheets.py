@@ -312,7 +312,7 @@ ISLANDS = "name,lon,lat,people\nFiji,178,-17.7,9\nSamoa,-172.1,-13.8,2\nOslo,10.
 
 
 def test_latitude_and_longitude_are_offered_a_sphere(tmp_path):
-    assert table(tmp_path, ISLANDS).notes()[1].code == "spaces.flat_map"
+    assert table(tmp_path, ISLANDS, coordinates=(2, 3)).notes()[1].code == "spaces.flat_map"
     for columns in (None, ("lon", "lat"), ("lat", "lon")):
         globe = table(tmp_path, ISLANDS, geometry="sphere", coordinates=columns)
         at = dict(globe.points())
@@ -325,7 +325,9 @@ def test_latitude_and_longitude_are_offered_a_sphere(tmp_path):
 
 def test_a_circle_has_its_own_period(tmp_path):
     hours = "night,23\ndawn,5\nnoon,12\nmidnight,0"
-    assert table(tmp_path, hours, geometry="circle").notes()[1].code == "spaces.narrow_arc"
+    assert (
+        table(tmp_path, hours, geometry="circle", period=60).notes()[1].code == "spaces.narrow_arc"
+    )
     day = table(tmp_path, hours, geometry="circle", period=24)
     assert day.concepts == ("dawn", "midnight", "night", "noon")
     assert day.dissimilarities(range(4))[2].tolist() == [6, 1, 0, 11]

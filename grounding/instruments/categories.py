@@ -65,7 +65,7 @@ def auc_by_level(probe: CrossValidation, columns: Mapping[str, int]) -> dict[str
         if areas:
             cases, others = is_case.sum(), (~is_case).sum()
             # A few cases can agree by luck, so it is at least the Mann-Whitney error under chance.
-            least = math.sqrt((cases + others + 1) / (12 * cases * others))
+            least = _FOR_TRAINING * math.sqrt((cases + others + 1) / (12 * cases * others))
             influence *= _FOR_TRAINING / len(areas)
             values = np.array([np.mean(areas)])
             scores[axis] = Statistic(values, influence[None], probe.folds.units, least_error=least)
@@ -93,4 +93,5 @@ def _area(is_case: np.ndarray, predictions: Floats) -> tuple[float, Floats]:
 
     placements = np.where(is_case, share_below(others), 1 - share_below(cases))
     area = float(placements[is_case].mean())
-    return area, (placements - area) / np.where(is_case, len(cases), len(others))
+    sizes = np.where(is_case, len(cases), len(others))
+    return area, (placements - area) / np.sqrt(sizes * (sizes - 1).clip(1))

@@ -118,8 +118,9 @@ sensorimotor: >-
   {{ credit.source }}'s selection, under {{ credit.licence }}, which gives no SD and so no noise
   ceiling.
 places: >-
-  The data is {{ count | thousands }} of {{ total | thousands }} places. {{ commas | thousands }} of
-  their names hold a comma, which often comes before the place's region.
+  The data is {{ count | thousands }} of {{ total | thousands }} places.
+  {% if commas %}{{ commas | thousands }} of their names hold{% else %}No name holds{% endif %} a comma,
+  which often comes before the place's region.
 places_credit: >-
   The places are those of {{ credit.paper | citet }}, who took them from {{ credit.source }}. Treat
   them as {{ credit.licence }}.
