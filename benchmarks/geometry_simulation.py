@@ -1,6 +1,6 @@
 """How often the geometry study's tests, intervals and verdicts are wrong, on synthetic states.
 
-`python -m benchmarks.geometry_simulation [measures|verdicts|controls] [REPEATS]`
+`python -m benchmarks.geometry_simulation [measures|ranks|verdicts|controls] [REPEATS]`
 """
 
 import argparse
@@ -14,10 +14,14 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from benchmarks.measuring import print_table
-from grounding.instruments.arrays import Floats
+from grounding.instruments.arrays import Floats, Target
 from grounding.instruments.controls import Controls
+from grounding.instruments.folds import unit_folds
+from grounding.instruments.inference import Uncertainty
+from grounding.instruments.probe import cross_validate
+from grounding.instruments.rank_correlation import RankCorrelation
 from grounding.instruments.sample import Sample
-from grounding.runs.statistics import ALPHA
+from grounding.runs.statistics import ALPHA, spearman
 from grounding.spaces.domain import Array, Indices, RatedPairs
 from grounding.spaces.points import PointDomain
 from grounding.studies.geometry.analysis import Analysis
@@ -151,6 +155,25 @@ def coverage(repeats: int) -> dict[str, Any]:
     }
 
 
+def rank_correlations(strength: float, repeats: int, concepts: int = CONCEPTS) -> list[float]:
+    """The mean of `probe_spearman`, that of plain pooled predictions, and the intervals' coverage.
+
+    Where the states hold something, the true ρ is taken to be that mean.
+    """
+    mixing, rows = np.random.default_rng(0).normal(size=(1, WIDTH)), []
+    for seed in range(1, repeats + 1):
+        rng = np.random.default_rng(seed)
+        values = rng.normal(size=(concepts, 1))
+        layers = strength * values @ mixing + rng.normal(size=(3, concepts, WIDTH))
+        probe = cross_validate(layers, Target(values), unit_folds(np.arange(concepts)))
+        rho = Uncertainty(RankCorrelation(probe).score).interval()
+        pooled = spearman(probe.predictions[:, 0], values[:, 0])
+        rows.append([rho["low"], rho["value"], rho["high"], pooled])
+    low, value, high, plain = np.array(rows, dtype=float).T
+    true = value.mean() if strength else 0.0
+    return [value.mean(), plain.mean(), np.mean((low <= true) & (true <= high))]
+
+
 # A kind of data gives a domain, and what the states may hold of each of its items.
 Kind = Callable[[Generator], tuple[PointDomain, Any]]
 
@@ -246,7 +269,7 @@ def _print_replies(rows: Iterable[tuple[str, list[str | None]]], repeats: int) -
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", nargs="?", choices=["measures", "verdicts", "controls"])
+    parser.add_argument("part", nargs="?", choices=["measures", "ranks", "verdicts", "controls"])
     parser.add_argument("repeats", nargs="?", type=int)
     given = parser.parse_args()
     if given.part in (None, "measures"):
@@ -254,6 +277,9 @@ def main() -> None:
         rates = false_findings(repeats) | coverage(repeats)
         print_table([f"rate in {repeats}", *MEASURES], ([row, *r] for row, r in rates.items()))
     repeats = given.repeats or 200
+    if given.part in (None, "ranks"):
+        by_signal = ([s, *rank_correlations(s, repeats)] for s in (0.0, 0.05, 0.1, 0.4))
+        print_table(["signal", "mean ρ", "with the folds' means left in", "coverage"], by_signal)
     if given.part in (None, "verdicts"):
         by_kind = {name: verdicts(kind, repeats) for name, kind in KINDS.items()}
         rows = ((f"{k}: {held}", r) for k, found in by_kind.items() for held, r in found.items())

@@ -165,6 +165,7 @@ def probe(
     train_on: Sequence[str] | None = None,
     predict: str | Path | None = None,
     untrained: bool = True,
+    verdict_only: bool = False,
 ) -> Run:
     """Run the geometry study once, and return its folder.
 
@@ -189,6 +190,7 @@ def probe(
         train_on=_texts(train_on) or None,
         predict=None if predict is None else str(predict),
         untrained=untrained,
+        verdict_only=verdict_only,
     )
     return _execute(study, devices, out)
 

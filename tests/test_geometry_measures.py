@@ -204,11 +204,11 @@ def test_each_shuffle_scores_as_if_the_targets_had_come_in_that_order():
     shuffled = cross_validate_each(layers, {"": Target(targets)}, folds, orders)[""].score.shuffled
     for number, order in enumerate(orders):
         moved = scale(targets[order])
-        errors = np.zeros((2, 7))
+        errors = np.zeros((2, 4))
         for layer, power in np.ndindex(errors.shape):
             for train, test in folds.each:
                 states = StandardScaler().fit(layers[layer][train]).transform(layers[layer])
-                model = PlainRidge(10.0**power).fit(states[train], moved[train])
+                model = PlainRidge(100.0**power).fit(states[train], moved[train])
                 errors[layer, power] += np.square(model.predict(states[test]) - moved[test]).sum()
         assert shuffled[number] == pytest.approx(-errors.min(), rel=1e-4)
         plain, _ = (

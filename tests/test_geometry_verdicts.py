@@ -30,20 +30,14 @@ def test_synonyms_with_random_vectors_are_no_finding(points, names):
     domain = listed(made_up(points * names, rng), np.tile(rng.normal(size=(points, 2)), (names, 1)))
     vectors = np.tile(rng.normal(size=(points, 100)), (names, 1))
     findings = outcome_of(domain, vectors + rng.normal(0, 0.2, vectors.shape)).findings
-    assert findings[0].above_chance != "yes"
+    assert findings[0].reply != "yes"
 
 
-@pytest.mark.parametrize(("levels", "is_said"), [(7, True), (60, False)])
-def test_a_coarse_scale_is_found_and_says_if_its_ties_are_split(
-    probe, noted, tmp_path, levels, is_said
-):
+def test_a_coarse_scale_is_found(probe, tmp_path):
     rng = np.random.default_rng(0)
-    names, values = made_up(240, rng), rng.binomial(levels - 1, 0.5, 240) if is_said else None
-    values = rng.integers(levels, size=240) if values is None else values
+    names, values = made_up(240, rng), rng.binomial(6, 0.5, 240)
     model = write_vectors(tmp_path, names, holding(values, 1, rng))
-    run = probe(model, write_table(tmp_path, name=names, x=values))
-    assert run.facts["verdict"]["reply"] == "yes"
-    assert ("geometry.notes.coarse_scale" in noted) == is_said
+    assert probe(model, write_table(tmp_path, name=names, x=values)).findings[0].reply == "yes"
 
 
 @pytest.mark.parametrize(
@@ -197,12 +191,11 @@ def test_a_reply_does_not_depend_on_how_the_data_is_written(truth, seed):
     rewritten = [
         (listed([name.replace(" ", "-") for name in names], points), states),
         (listed(han, points), states),
-        (
-            listed(names + second_names, points[twice]),
-            states[twice] + rng.normal(0, 0.1, (400, 30)),
-        ),
     ]
-    assert [reply(*each) for each in rewritten] == [plain.findings[0].reply] * 3
+    assert [reply(*each) for each in rewritten] == [plain.findings[0].reply] * 2
+    doubled = states[twice] + rng.normal(0, 0.1, (400, 30))
+    untied = reply(listed(names + second_names, points[twice]), doubled)
+    assert untied == ("cannot tell" if truth == "nothing" else plain.findings[0].reply)
 
 
 @pytest.mark.parametrize("kind", KINDS)

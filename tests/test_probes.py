@@ -28,6 +28,7 @@ from tests.geometry_support import write_table, write_vectors
 from tests.support import ROOT
 
 X = {"coordinates": "x"}
+BY_LANGUAGE = {"group": "language", "concept": "name"}
 
 
 @pytest.fixture
@@ -179,7 +180,7 @@ def test_a_rare_flag_and_a_normal_control_get_no_note(tmp_path, rng):
 
 @pytest.mark.parametrize("many", [4000, 50])
 def test_what_the_controls_predict_comes_from_the_other_rows(monkeypatch, rng, many):
-    monkeypatch.setattr(probing, "MANY", many)
+    monkeypatch.setattr(probing, "MOST_DECOMPOSED", many)
     names, (control, noise) = made_up(200, rng), rng.normal(size=(2, 200, 1))
     explained = control + [[2 * name.count("a")] for name in names]
     concepts = Sample.of(listed(names, explained))
@@ -212,7 +213,8 @@ def transfer_of(run):
 
 
 def test_a_probe_transfers_to_groups_that_share_its_direction(probe, tmp_path, rng):
-    run = probe(*languages(tmp_path, rng), train_on=["a"])
+    model, table = languages(tmp_path, rng)
+    run = probe(model, table, train_on=["a"])
     verdict = run.facts["verdict"]
     assert verdict["transfer"]["from a to b"] == "yes" != verdict["transfer"]["from a to c"]
     assert (verdict["chance"], verdict["reply"]) == ("yes", verdict["transfer"]["from a to c"])
@@ -223,7 +225,8 @@ def test_a_probe_transfers_to_groups_that_share_its_direction(probe, tmp_path, r
     rows = items[items.group == "b"].set_index("fold")[["world", "predicted"]]
     expected = (rows - rows.groupby("fold").transform("mean")).corr().iloc[0, 1]
     assert run.metrics["transfer_r_b"]["value"] == pytest.approx(expected)
-    assert (run.metrics["transfer_r_b"]["n"], run.metrics["probe_r2"]["n"]) == (200, 200)
+    concepts = len(set(Sample.of(table).twins()))  # A few made-up names look like inflections.
+    assert (run.metrics["transfer_r_b"]["n"], run.metrics["probe_r2"]["n"]) == (concepts, 200)
 
 
 @pytest.mark.parametrize(
@@ -241,7 +244,7 @@ def test_transfer_gets_a_no_only_from_values_that_could_show_it(
     names, values = made_up(1000, rng), rng.normal(size=1000)
     values[500] = 1  # So the code's row pulls the correlation down.
     columns = {"x": [*values[:500], *spoil(values[500:])], "language": np.repeat(["a", "b"], 500)}
-    table = write_table(tmp_path, X | {"group": "language"}, name=names, **columns)
+    table = write_table(tmp_path, X | BY_LANGUAGE, name=names, **columns)
     run = probe(write_vectors(tmp_path, names, holding(values, 1, rng)), table, train_on="a")
     assert run.facts["verdict"]["reply"] == reply
     transfer = transfer_of(run)
@@ -259,7 +262,7 @@ def test_transfer_gets_no_no_while_one_axis_transfers(probe, tmp_path, rng):
     states, language = holding(points, 1, rng), np.repeat(["a", "b"], 500)
     points[500:, 1] *= -1.1  # The raters of b had this scale the other way round.
     columns = {"x": points[:, 0], "y": points[:, 1], "language": language}
-    table = write_table(tmp_path, {"group": "language"}, name=names, **columns)
+    table = write_table(tmp_path, BY_LANGUAGE, name=names, **columns)
     run = probe(write_vectors(tmp_path, names, states), table, train_on="a")
     assert run.metrics["transfer_r_b"]["high"] < 0.15
     assert run.facts["verdict"]["reply"] == "cannot tell"

@@ -19,6 +19,7 @@ neighbours: 10
 sample: 2000  # the most concepts that are compared in pairs, or shuffled
 controls: null  # cheaper explanations, as [COLUMN, frequency, FILE_OF_VECTORS]
 language: en  # for frequency: a code, or the column that holds each row's
-train_on: null  # with domain.group: the groups to fit on. Each other group is scored
+train_on: null  # with domain.group and domain.concept: the groups to fit on. Each other group is scored
 predict: null  # a file of names without values; the run writes predictions.csv
 untrained: true  # false leaves out the untrained copy, which halves the time
+verdict_only: false  # true leaves out the figures, and the measures that decide no verdict

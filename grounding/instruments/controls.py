@@ -109,7 +109,7 @@ def with_ranks(column: Floats) -> Floats:
 def expected_from(sources: Sequence[Features], concepts: Sample, target: Target) -> Floats:
     """What some sources, such as spelling, predict for each concept from all the others.
 
-    A concept's twins are left out with it. Past 4,000 concepts, spelling leaves out a fifth at
+    A concept's twins are left out with it. Past 2,000 concepts, spelling leaves out a fifth at
     a time. An axis of which they know nothing gets its mean throughout.
     """
     everything = Partition.without_test(len(concepts.names))

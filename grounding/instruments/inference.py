@@ -64,6 +64,12 @@ class Statistic:
         influence = self.influence - other.influence[other.layer]
         return Statistic(self.values - other.value, influence, self.units, self.scored)
 
+    def or_chance(self) -> "Statistic":
+        """For a probe's baseline, which can always predict the mean and so score 0."""
+        if self.value >= 0:
+            return self
+        return replace(self, values=np.zeros(1), influence=np.zeros((1, len(self.units))))
+
     def at_best_layer(self) -> "Statistic":
         """The same score, as if there were no other layer."""
         best = [self.layer]

@@ -10,8 +10,8 @@ _CAMEL_HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _RUN = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u200c\u200d]*")
 # A Han character means something by itself, and nothing marks where its words end.
 _PART = regex.compile(r"\p{Han}|\P{Han}+")
-_SHORTEST_STEM = 3
-_LONGEST_ENDING = 3
+SHORTEST_STEM = 3
+LONGEST_ENDING = 3
 
 
 def words_of(name: str) -> list[str]:
@@ -34,11 +34,11 @@ def are_forms(part: str, other: str) -> bool:
     stem = _same_start(part, other)
     shorter, longer = sorted((part[stem:], other[stem:]), key=len)
     # Three letters are a stem only if they are nearly a whole word, or black would be blank.
-    is_stem = stem > _SHORTEST_STEM or (stem == _SHORTEST_STEM and len(shorter) <= 1)
-    if is_stem and len(longer) <= _LONGEST_ENDING:
+    is_stem = stem > SHORTEST_STEM or (stem == SHORTEST_STEM and len(shorter) <= 1)
+    if is_stem and len(longer) <= LONGEST_ENDING:
         return not any(map(str.isdigit, shorter + longer))
     end = _same_start(part[::-1], other[::-1])
-    return end > _SHORTEST_STEM + 1 and max(len(part), len(other)) - end <= 2
+    return end > SHORTEST_STEM + 1 and max(len(part), len(other)) - end <= 2
 
 
 def is_inflection(name: str, other: str) -> bool:
@@ -58,8 +58,8 @@ class NameIndex:
         self._by_start: dict[str, list[str]] = defaultdict(list)
         self._by_end: dict[str, list[str]] = defaultdict(list)
         for part in self._having:
-            self._by_start[part[:_SHORTEST_STEM]].append(part)
-            self._by_end[part[-_SHORTEST_STEM:]].append(part)
+            self._by_start[part[:SHORTEST_STEM]].append(part)
+            self._by_end[part[-SHORTEST_STEM:]].append(part)
 
     def sharing(self, name: str) -> list[int]:
         """The indices of the names that are most like this one, part by part.
@@ -80,13 +80,13 @@ class NameIndex:
         """The indices of all the names that have one of this one's parts, in any inflection."""
         found = []
         for part in parts_of(name):
-            alike = self._by_start[part[:_SHORTEST_STEM]] + self._by_end[part[-_SHORTEST_STEM:]]
+            alike = self._by_start[part[:SHORTEST_STEM]] + self._by_end[part[-SHORTEST_STEM:]]
             found += [other for other in alike if are_forms(part, other)]
         return self._names_with(found)
 
     def _closest(self, part: str) -> list[str]:
-        starts = self._by_start[part[:_SHORTEST_STEM]]
-        ends = self._by_end[part[-_SHORTEST_STEM:]]
+        starts = self._by_start[part[:SHORTEST_STEM]]
+        ends = self._by_end[part[-SHORTEST_STEM:]]
         by_start = {other: _same_start(part, other) for other in starts}
         by_end = {other: _same_start(part[::-1], other[::-1]) for other in ends}
         closest = _longest(by_start) + _longest(by_end)

@@ -9,15 +9,18 @@ from scipy import linalg
 from grounding.instruments.arrays import Features, Floats, Indices, Target
 from grounding.instruments.folds import Folds, Partition
 from grounding.instruments.inference import Statistic, Uncertainty
-from grounding.instruments.ridge import MANY, Fit, Ridge
+from grounding.instruments.ridge import Fit, Ridge
 from grounding.instruments.sparse_ridge import SparseRidge
 from grounding.runs.statistics import Interval
 
-# The permutation test takes its maximum over these penalties, and over all layers.
-_TESTED_PENALTIES = np.logspace(0, 6, 7)
+# The permutation test takes its maximum over these penalties, and over all layers. Any set gives
+# a valid test, and each penalty costs as much as the others, so there are few.
+_TESTED_PENALTIES = np.logspace(0, 6, 4)
 # It shuffles no more than this many principal axes of a target, which bounds its cost.
 _TESTED_AXES = 4
 _ORDERS_AT_ONCE = 100  # Their errors then stay in the cache.
+# Decomposing sparse counts takes the cube of the training concepts. Past this, iterating is faster.
+MOST_DECOMPOSED = 2000
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class CrossValidation:
 
 def ridge_for(features: Features, fold: Partition) -> Ridge | SparseRidge:
     """The solver that suits these features."""
-    if isinstance(features, np.ndarray) or len(fold.train) <= MANY:
+    if isinstance(features, np.ndarray) or len(fold.train) <= MOST_DECOMPOSED:
         return Ridge(features, fold)
     return SparseRidge(features, fold)
 
@@ -172,23 +175,23 @@ class _ShuffledTargets:
         self._starts = np.cumsum([0, *(each.shape[1] for each in axes)])[:-1]
         # A whole space's axes are sums of those that are tested alone, and so are their errors.
         basis = linalg.orth(np.hstack(axes), rcond=1e-10)
-        self._to_axes = (basis.T @ np.hstack(axes)).astype(np.float32)
-        self._points = basis.astype(np.float32)[orders.T]  # (concepts, orders, basis)
+        self._to_axes = (np.hstack(axes).T @ basis).astype(np.float32)
+        parts = np.split(orders, range(_ORDERS_AT_ONCE, len(orders), _ORDERS_AT_ONCE))
+        # Each is (concepts, basis, orders).
+        self._points = [basis.astype(np.float32)[some.T].mT.copy() for some in parts]
         self.best: Floats = np.full((len(targets), len(orders)), -np.inf)
 
     def errors(self, ridge: Ridge, fold: Partition) -> Floats:
         """The test concepts' squared error, (targets, penalties, orders)."""
         smoothers = np.vstack([ridge.smoother(p) for p in _TESTED_PENALTIES], dtype=np.float32)
         errors = []
-        for start in range(0, self._points.shape[1], _ORDERS_AT_ONCE):
-            points = self._points[:, start : start + _ORDERS_AT_ONCE]
+        for points in self._points:
             misses = np.tensordot(smoothers, points[fold.train], axes=1)
             misses = misses.reshape(len(_TESTED_PENALTIES), len(fold.test), *points.shape[1:])
             misses -= points[fold.test]
-            misses = np.tensordot(misses, self._to_axes, axes=1)
-            errors.append(np.einsum("ptoa,ptoa->poa", misses, misses))
-        by_axis = np.concatenate(errors, axis=1)
-        return np.add.reduceat(by_axis, self._starts, axis=2, dtype=float).transpose(2, 0, 1)
+            misses = self._to_axes @ misses
+            errors.append(np.einsum("ptao,ptao->apo", misses, misses))
+        return np.add.reduceat(np.concatenate(errors, axis=2), self._starts, dtype=float)
 
 
 def _principal(points: Floats) -> Floats:

@@ -18,7 +18,7 @@ from grounding.instruments.arrays import (
 from grounding.instruments.folds import Partition
 
 PENALTIES = np.logspace(-2, 7, 19)
-# Past this many training concepts, nothing is held for all their pairs unless states are wider.
+# Past this many training concepts, narrow states are decomposed in single precision.
 MANY = 4000
 # Leaving a unit out costs the square of its size, so a larger one is left out in parts.
 _LARGEST_UNIT = 64
@@ -56,7 +56,10 @@ class Ridge:
         # With far more concepts than columns, single precision loses nothing that matters.
         dtype = np.float32 if count > max(MANY, 2 * width) else np.float64
         train: Floats = features[fold.train].astype(dtype, copy=False)
-        train, test = standardised(train, train), standardised(features[fold.test], train)
+        mean, deviation = train.mean(axis=0), deviations(train)
+        train -= mean  # It is a copy already.
+        train /= deviation
+        test = (features[fold.test] - mean) / deviation
         if count <= width:
             self._from_gram(train @ train.T, test @ train.T)
         else:
@@ -67,6 +70,11 @@ class Ridge:
     def _from_gram(self, gram: Floats, cross: Floats) -> None:
         self._eigenvalues, self._train = _decompose(gram)
         self._test = cross @ self._train
+
+    @property
+    def principal_axes(self) -> tuple[Floats, Floats]:
+        """The training concepts on unit principal axes, and their rising sums of squares."""
+        return self._train, self._eigenvalues
 
     def fit(self, target: Target, units: Indices) -> Fit:
         """Choose the penalty by leaving out each unit in turn. The arguments cover all concepts."""
@@ -132,7 +140,7 @@ class Ridge:
 
 def _decompose(gram: Floats) -> tuple[Floats, Floats]:
     """Eigenvalues and their vectors, without those that are only rounding."""
-    values, vectors = linalg.eigh(gram, driver="evd")
+    values, vectors = linalg.eigh(gram, driver="evd", overwrite_a=True)
     is_real = values > 10 * np.finfo(gram.dtype).eps * max(values[-1], 1.0)
     return values[is_real], np.ascontiguousarray(vectors[:, is_real])
 

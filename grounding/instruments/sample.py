@@ -10,6 +10,7 @@ import numpy as np
 from grounding.errors import Refused
 from grounding.instruments.arrays import Floats, Indices, Target
 from grounding.instruments.folds import tie
+from grounding.instruments.inflections import word_families
 from grounding.runs.digests import shuffled
 from grounding.runs.grouping import group_by
 from grounding.spaces.domain import Domain, Item, World
@@ -99,22 +100,16 @@ class Sample:
         groups = self.domain.groups
         return [groups[item.unit] for item in self.items] if groups else None
 
-    def twins(self, readings: Sequence[str] | None = None, most: int | None = None) -> Indices:
-        """Units of rows that are one concept, that a model reads alike, or that share a point.
+    def twins(self, readings: Sequence[str] | None = None) -> Indices:
+        """Units of rows that are one concept, that a model reads alike, or that are one word.
 
-        Names at one point are taken for synonyms, unless there are more than `most`. They are then
-        a level of a coarse scale, which by default is a twentieth of all names and four or more.
-        So are all of a space's points, if there are too few to judge by.
+        No word has a fifth of all names for its forms. Such names only follow one pattern.
         """
         by_name = self.namesakes(readings)
-        if self.domain.concept_ids or self.domain.doubt_on_points:
-            return by_name
-        joined = tie(by_name.tolist(), self._places)
+        joined = tie(by_name.tolist(), self._families.tolist())
         firsts = np.unique(by_name, return_index=True)[1]
-        names_in_unit = np.bincount(joined[firsts])[joined]
-        are_synonyms = names_in_unit <= min(most or len(firsts), max(3, len(firsts) // 20))
-        units = tie(np.where(are_synonyms, joined, -1 - by_name).tolist())
-        return units if len(set(units)) >= FEWEST_CONCEPTS else by_name
+        is_one_word = np.bincount(joined[firsts])[joined] <= len(firsts) / FEWEST_CONCEPTS
+        return tie(np.where(is_one_word, joined, -1 - by_name).tolist())
 
     def namesakes(self, readings: Sequence[str] | None = None) -> Indices:
         """Units of rows that are one concept, or whose names a model reads alike."""
@@ -142,10 +137,8 @@ class Sample:
         return [self.domain.distance(world, item.world) for world, item in pairs]
 
     @cached_property
-    def _places(self) -> list[World]:
-        """Equal for equal points, even if one angle is written as 0 and the other as 360."""
-        is_flat = self.domain.geometry == "euclidean"
-        return list(map(tuple, (self.points if is_flat else self.points.round(12)).tolist()))
+    def _families(self) -> Indices:
+        return word_families(self.names)
 
     @cached_property
     def _varies(self) -> np.ndarray:

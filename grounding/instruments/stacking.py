@@ -47,12 +47,16 @@ def together(sources: Sequence[CrossValidation]) -> CrossValidation:
 
 
 def added_r2(source: CrossValidation, others: Sequence[CrossValidation]) -> Statistic:
-    """The held-out R² that a source adds to the others together."""
-    without = together(others).score
+    """The held-out R² that a source adds to the others together. It is at most its own R²."""
+    without = together(others).score.or_chance()
     added = together([*others, source]).score.lead_over(without)
+    if added.value > (alone := source.score.or_chance()).value:
+        added = alone  # Weighing it anew can gain a little, which is no credit to the source.
     # A weight of 0 in every fold would leave no error at all. This is about what the square of a
     # partial correlation can be off by, where it is near 0.
-    return replace(added, least_error=2 * (1 - without.value) / len(set(added.units)))
+    return replace(
+        added, shuffled=None, least_error=2 * (1 - without.value) / len(set(added.units))
+    )
 
 
 def _weights(predicted: Floats, known: Target) -> Floats:

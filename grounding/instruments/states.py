@@ -12,6 +12,7 @@ from grounding.models.interface import LanguageModel, Pooling, Source
 from grounding.models.representing import represent
 from grounding.runs.grouping import group_by
 from grounding.runs.study import Runtime
+from grounding.spaces.item_columns import ItemColumns
 from grounding.text.sentences import note
 
 # What a model gives for the baselines, besides its own states.
@@ -46,7 +47,9 @@ def rows_of(concepts: Sample, carriers: Sequence[str]) -> Rows:
             f"A context sentence names the column {column!r}, which is one of the coordinates, and "
             "so gives the answer away. Name the others in domain.coordinates.",
         )
-    return Rows.of(concepts.names, carriers, concepts.domain.item_columns, concepts.indices)
+    # Published norms read their file again for its other columns, which is slow.
+    table = concepts.domain.item_columns if columns_in(carriers) else ItemColumns()
+    return Rows.of(concepts.names, carriers, table, concepts.indices)
 
 
 def read_rows(

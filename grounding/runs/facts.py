@@ -117,6 +117,7 @@ class Facts(TypedDict, total=False):
     verdict: Verdict
     controls: list[str]
     train_on: list[str]
+    distinct_concepts: int  # Among the items, of which several may be one concept.
     chosen_layers: Record
     penalties: list[float] | None
     permutation_p: dict[str, float]

@@ -154,6 +154,8 @@ class Finding:
         qualifier: A few words that go with the model's name, such as "7 of 60 examples".
         influences: By how much the score would fall without each concept, to first order. They
             sum to 0. Concepts that are not independent share one, under the first one's name.
+        as_correlation: The same score as a rank correlation, if it is on another scale. It can be
+            set beside other questions' scores, and has no bearing on the verdict.
         is_main: False for a second measure, on which no verdict rests.
         follow_ups: Questions that arise from this one, and have no bearing on its verdict.
         template: The id of the study's own sentences for it, if it has any.
@@ -177,6 +179,7 @@ class Finding:
     units: str = "concepts"
     qualifier: str = ""
     influences: Mapping[str, float] = field(default_factory=dict, repr=False)
+    as_correlation: "Finding | None" = None
     is_main: bool = True
     follow_ups: Sequence["Finding"] = ()
     template: str = ""
@@ -309,6 +312,8 @@ class Finding:
         fields["other_checks"] = [Check(**each) for each in record["other_checks"]]
         fields["caveats"] = [Caveat(**each) for each in record["caveats"]]
         fields["follow_ups"] = list(map(cls.from_record, record["follow_ups"]))
+        if correlation := record.get("as_correlation"):
+            fields["as_correlation"] = cls.from_record(correlation)
         return cls(**fields)
 
     @property

@@ -60,7 +60,8 @@ def find_lopsided(
         return Lopsided(axis, name, note("spaces.outlier", others=others, share=share, **figures))
     count = max(2, math.ceil(_TAIL * len(values)))
     held = np.sort(shares)[-count:].sum()
-    if len(values) < _FEWEST_FOR_A_TAIL or held <= _HEAVY:
+    is_a_flag = len(np.unique(values)) == 2  # No transform would change it.
+    if len(values) < _FEWEST_FOR_A_TAIL or held <= _HEAVY or is_a_flag:
         return None
     sentence = note("spaces.heavy_tail", count=count, total=len(values), share=held, **figures)
     return Lopsided(axis, None, sentence)

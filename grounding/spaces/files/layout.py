@@ -17,6 +17,7 @@ from grounding.spaces.files.header import find_start
 from grounding.spaces.files.roles import (
     RGB_HEADINGS,
     check_gaps,
+    find_concept,
     find_coordinates,
     find_label,
     on_the_globe,
@@ -113,6 +114,8 @@ def find_layout(sheet: Sheet, choices: ColumnSettings, is_sphere: bool) -> Layou
     rest = [column for column in columns if column not in (*chosen, group, *sd, *n)]
     # A column that was filtered on now has one value, which names and places nothing.
     free = [column for column in rest if not choices.filter or len(set(column.cells)) > 1]
+    if choices.concept is None:
+        concept = find_concept(columns, free, choices.label)
     if choices.label is None:
         # The rows of one word may be one concept, so that column can hold the names too.
         label = find_label([c for c in free if c is not concept or c.key != "concept"])

@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from grounding.spaces.files.columns import Column
+from grounding.spaces.files.columns import Column, ColumnName, named
 from grounding.spaces.files.header import NAME_HEADINGS, counts_up
 from grounding.spaces.files.sheet import Unreadable
 from grounding.spaces.files.values import is_marked_number, is_missing, kind_of, read_colour
@@ -55,6 +55,18 @@ def find_label(columns: Sequence[Column]) -> Column:
         return worded[0]
     problem = f"could be in {first_few(worded, ' or ')}" if worded else "are in no column of text"
     raise Unreadable(f"the names {problem}. Set domain.label to a heading or a column's number.")
+
+
+def find_concept(
+    columns: Sequence[Column], free: Sequence[Column], label: ColumnName | None
+) -> Column | None:
+    """The free column that is headed "concept", if another one holds the names."""
+    if label is None:
+        names = [c for c in free if c.kind == "text" and c.key in NAME_HEADINGS]
+    else:
+        names = [named(columns, label, "label")]
+    headed = (column for column in free if column.key == "concept" and column.kind != "empty")
+    return next((column for column in headed if any(c is not column for c in names)), None)
 
 
 def _is_identifier(column: Column) -> bool:

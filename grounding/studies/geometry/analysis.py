@@ -1,6 +1,6 @@
 """Every measure of a model's states, and of each baseline, under one design."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,9 +12,16 @@ from grounding.instruments.correlations import UNSCORED, correlations
 from grounding.instruments.folds import Folds, tie, unit_folds
 from grounding.instruments.inference import Statistic
 from grounding.instruments.probe import CrossValidation, cross_validate_each, pooled
+from grounding.instruments.rank_correlation import RankCorrelation
 from grounding.instruments.stacking import added_r2
 from grounding.studies.geometry.design import Design
-from grounding.studies.geometry.method import FEWEST_FOR_CORRELATION, TRANSFER, WITHIN, key_of
+from grounding.studies.geometry.method import (
+    FEWEST_FOR_CORRELATION,
+    SPEARMAN,
+    TRANSFER,
+    WITHIN,
+    key_of,
+)
 from grounding.studies.geometry.similarity import cosine_distances
 
 
@@ -25,7 +32,7 @@ class Measured:
     Attributes:
         probes: Its probes.
         similarities: Its comparisons of distances.
-        correlations: Pearson's r of its probes in other groups, and within words.
+        correlations: Its probes' ρ, and their Pearson's r in other groups and within words.
         transferred: The probe of the whole space on all rows, if `train_on` is set.
     """
 
@@ -62,10 +69,21 @@ class Measured:
 
 @dataclass(frozen=True)
 class Analysis:
-    """Applies a design. `is_in_context` says that a word's rows are read in their own sentences."""
+    """Applies a design.
+
+    Attributes:
+        is_in_context: Whether a word's rows are read in their own sentences.
+        verdict_only: Whether to leave out the measures on which no verdict rests.
+    """
 
     design: Design
     is_in_context: bool = False
+    verdict_only: bool = False
+
+    @property
+    def probes_only(self) -> bool:
+        """Whether the main probes are all that is measured."""
+        return self.verdict_only and bool(self.design.folds) and not self.design.is_sparse
 
     def measure(
         self,
@@ -73,28 +91,42 @@ class Analysis:
         test: bool = False,
         distances: Iterable[Floats] | None = None,
     ) -> Measured:
-        """Every measure of some layers, which have a row for each of the design's.
+        """The measures of some layers, which have a row for each of the design's.
 
         With `test`, also their permutation tests. `distances` replaces their cosine distances.
         """
         design, at_home = self.design, self.design.at_home(layers)
         orders = design.orders if test else None
-        probes: dict[str, CrossValidation] = {}
-        for measure, folds in design.folds.items():
-            found = self._probes(at_home, folds, orders if measure == "probe_r2" else None)
-            probes |= {key_of(axis, measure): probe for axis, probe in found.items()}
-        if distances is None:
-            distances = (cosine_distances(features[: design.sample]) for features in at_home)
-        similarities = design.distances.compare(distances, orders)
+        found = self._probes(at_home, design.folds["probe_r2"], orders) if design.folds else {}
+        probes = {key_of(axis, "probe_r2"): probe for axis, probe in found.items()}
+        ranks = {key_of(axis, SPEARMAN): RankCorrelation(p).score for axis, p in found.items()}
         transferred, transfer = self._transfer(layers)
-        return Measured(probes, similarities, transfer | self._within(probes, at_home), transferred)
+        similarities = {}
+        if not self.probes_only:
+            probes |= self._on_new_groups(at_home, design.targets)
+            similarities = design.distances.compare(distances or self._cosines(at_home), orders)
+        correlations = ranks | transfer | self._within(probes, at_home)
+        return Measured(probes, similarities, correlations, transferred)
+
+    def with_other_measures(
+        self, model: Measured, layers: Sequence[Features], axes: Collection[str]
+    ) -> Measured:
+        """The model's probes, with what `probes_only` left out for some axes."""
+        design, at_home = self.design, self.design.at_home(layers)
+        similarities = design.distances_for(axes).compare(self._cosines(at_home), design.orders)
+        probes = model.probes | self._on_new_groups(at_home, axes)
+        return replace(model, probes=probes, similarities=similarities)
 
     def spelling(self, texts: Sequence[str]) -> Measured:
         """The baseline that knows each row's letters and length. Distances take the better one."""
-        sampled = [texts[place] for place in self.design.home[: self.design.sample]]
-        length = lengths(sampled)[:, :1]
-        distances = [cosine_distances(letter_counts(sampled)), cdist(length, length)]
-        return self.measure([spelling(texts)], distances=distances).as_one_layer()
+
+        def distances() -> Iterator[Floats]:
+            sampled = [texts[place] for place in self.design.home[: self.design.sample]]
+            length = lengths(sampled)[:, :1]
+            yield cosine_distances(letter_counts(sampled))
+            yield cdist(length, length)
+
+        return self.measure([spelling(texts)], distances=distances()).as_one_layer()
 
     def controls(self, sources: Sequence[Floats]) -> Measured:
         """The baseline that knows the controls. It takes the best of each source, and of all."""
@@ -116,6 +148,8 @@ class Analysis:
         for axis, target in design.targets.items():
             fits = [group_centroids(groups, target.points, fold) for fold in folds.each]
             probes[key_of(axis, "probe_r2")] = pooled(fits, target, folds)
+        if self.probes_only:
+            return Measured(probes, {})
         sampled = probes["probe_r2"].predictions[: design.sample]
         return Measured(probes, design.distances.compare([cdist(sampled, sampled)]))
 
@@ -136,6 +170,18 @@ class Analysis:
             cheaper = [spelling.probes[key], *(other[axis] for other in others)]
             added[key] = added_r2(model.probes[key], cheaper)
         return added
+
+    def _cosines(self, layers: Sequence[Features]) -> Iterator[Floats]:
+        return (cosine_distances(features[: self.design.sample]) for features in layers)
+
+    def _on_new_groups(
+        self, layers: Sequence[Features], axes: Collection[str]
+    ) -> dict[str, CrossValidation]:
+        measure, design = "probe_r2_new_groups", self.design
+        if measure not in design.folds:
+            return {}
+        targets = {key_of(axis, measure): design.targets[axis] for axis in axes}
+        return cross_validate_each(layers, targets, design.folds[measure])
 
     def _probes(
         self, layers: Sequence[Features], folds: Folds, orders: Indices | None

@@ -1,6 +1,6 @@
 """Which concepts are held out, paired and shuffled. A model and its baselines share that."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from grounding.errors import TooLittleData, require
-from grounding.instruments.arrays import Features, Indices, Target
+from grounding.instruments.arrays import Features, Floats, Indices, Target
 from grounding.instruments.correlations import UNSCORED
 from grounding.instruments.folds import (
     FEWEST_TO_TRAIN_ON,
@@ -34,8 +34,6 @@ from grounding.text.lists import first_few
 
 Layer = TypeVar("Layer", bound=Features)
 
-# A shuffle swaps units of one size, and larger sets of names at one point have no equal.
-_MOST_SHUFFLED_TOGETHER = 8
 _MOST_FOLDS = 100  # Or more, up to this many folds times concepts:
 _MOST_FITTED = 250_000
 
@@ -56,7 +54,7 @@ class Design:
     """
 
     def __init__(self, rows: Sample, readings: Sequence[str], method: Method) -> None:
-        self.rows, self.method, self._readings = rows, method, readings
+        self.rows, self.method = rows, method
         self._row_twins = rows.twins(readings)
         self.home = self._home()
         self.concepts = rows.at(self.home)
@@ -90,18 +88,27 @@ class Design:
 
     @cached_property
     def distances(self) -> TrueDistances:
-        """The true distances within the sample."""
-        whole = self.concepts.domain.dissimilarities(self.concepts.indices[: self.sample])
-        points = {axis: t.points[: self.sample] for axis, t in self.concepts.axis_targets.items()}
-        axes = ((key_of(axis, "rsa"), cdist(along, along)) for axis, along in points.items())
-        units = self.twins[: self.sample]
-        return TrueDistances(whole, self.neighbours, self.method.seed, units, axes)
+        """The true distances within the sample, in the whole space and along each axis."""
+        return self.distances_for(self.targets)
+
+    def distances_for(self, axes: Collection[str]) -> TrueDistances:
+        """The same for only some axes. Neighbours are compared if "" is among them."""
+        along = ((key_of(axis, "rsa"), self.distances_along(axis)) for axis in axes if axis)
+        neighbours, units = self.neighbours if "" in axes else 0, self.twins[: self.sample]
+        return TrueDistances(self.distances_along(""), neighbours, self.method.seed, units, along)
+
+    def distances_along(self, axis: str) -> Floats:
+        """(sample, sample), along an axis or with "" in the whole space."""
+        if not axis:
+            return self.concepts.domain.dissimilarities(self.concepts.indices[: self.sample])
+        points = self.targets[axis].points[: self.sample]
+        return np.asarray(cdist(points, points))
 
     @cached_property
     def orders(self) -> Indices:
         """The true order of the sample, and then its shuffles."""
-        units = self.rows.twins(self._readings, _MOST_SHUFFLED_TOGETHER)[self.home[: self.sample]]
-        return shuffles(units, self.method.permutations, np.random.default_rng(self.method.seed))
+        rng = np.random.default_rng(self.method.seed)
+        return shuffles(self.twins[: self.sample], self.method.permutations, rng)
 
     @cached_property
     def other_groups(self) -> dict[str, Indices]:
@@ -167,6 +174,12 @@ class Design:
             not small,
             f"A group needs {FEWEST_FOR_CORRELATION} concepts to be scored, but "
             f"{first_few(small)}. Raise limit, or leave the group out with domain.filter.",
+        )
+        require(
+            self.rows.domain.concept_ids,
+            "train_on needs domain.concept, or the probe could be fitted on a test row's "
+            "translation. Name the column that says which rows are one concept. If no two are, "
+            "name the column of the names.",
         )
         return home
 

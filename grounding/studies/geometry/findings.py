@@ -1,5 +1,6 @@
 """All the findings of a run: for the space and each axis, in other groups and within words."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grounding.instruments.correlations import UNSCORED
+from grounding.instruments.rank_correlation import RankCorrelation
 from grounding.instruments.sample import Sample
 from grounding.runs.facts import Verdict
 from grounding.runs.findings import CHANCE, MARGIN, YES, Caveat, Finding, all_of
@@ -15,8 +17,9 @@ from grounding.runs.verdicts import summary_of
 from grounding.studies.geometry.analysis import Measured
 from grounding.studies.geometry.checks import finding_on, with_verdict
 from grounding.studies.geometry.design import Design
-from grounding.studies.geometry.method import MEASURES, TRANSFER, WITHIN, key_of
+from grounding.studies.geometry.method import MEASURES, SPEARMAN, TRANSFER, WITHIN, key_of
 from grounding.studies.geometry.power import effective_count, power_caveat
+from grounding.studies.geometry.synonyms import SynonymCheck
 from grounding.text.sentences import say
 
 _CORRELATION_MARGIN = 0.15
@@ -24,13 +27,18 @@ _TRANSFER, _WITHIN = "geometry.transfer", "geometry.within"
 
 
 def findings_of_run(
-    design: Design, model: Measured, metrics: Mapping[str, Interval], controls: Sequence[str] = ()
+    design: Design,
+    model: Measured,
+    metrics: Mapping[str, Interval],
+    controls: Sequence[str],
+    synonyms: SynonymCheck,
 ) -> list[Finding]:
     """The whole space comes first, and the first of all is the run's verdict."""
     findings = []
     for axis in design.targets:
-        measures = _encoded(axis, design, model, metrics, controls)
-        findings += [*measures, *_correlations(measures[0], design, model, metrics)]
+        main, *others = _encoded(axis, design, model, metrics, controls)
+        main = main.with_caveats(synonyms.caveat(main))
+        findings += [main, *others, *_correlations(main, design, model, metrics)]
     return [_beside_its_axes(finding, findings) for finding in findings]
 
 
@@ -83,8 +91,15 @@ def _encoded(
     findings = [replace(finding_on(m, metrics, axis=axis), setting=setting) for m in measures]
     key = key_of(axis, measures[0])
     main, *others = with_verdict(findings, metrics.get(f"{key}_added"), controls)
-    main = replace(main, influences=model.scores[key].parts(design.concepts.names))
+    main = replace(
+        main,
+        needs_size=True,
+        influences=model.scores[key].parts(design.concepts.names),
+        as_correlation=_as_correlation(main, design, model, metrics),
+    )
     if main.above_chance == YES:
+        if main.checks[0].is_negligible(main.margin):
+            main = main.with_caveats(*_on_lopsided_axes(design, axis))
         return [main, *others]
     if probe := model.probes.get(key):
         count, effective = len(set(probe.folds.units)), effective_count(probe.target)
@@ -92,6 +107,20 @@ def _encoded(
     else:
         power = power_caveat(design.distances.pairs, design.distances.pairs, "pairs", MARGIN)
     return [main.with_caveats(power, *_on_lopsided_axes(design, axis)), *others]
+
+
+def _as_correlation(
+    main: Finding, design: Design, model: Measured, metrics: Mapping[str, Interval]
+) -> Finding | None:
+    """The probe's ρ. Its influences go by name, so that it can be paired with ratings."""
+    probe = model.probes.get(key_of(main.axis, "probe_r2"))
+    if probe is None or design.is_sparse:
+        return None
+    influences: dict[str, float] = defaultdict(float)
+    for name, own in zip(design.concepts.names, RankCorrelation(probe).as_tested, strict=True):
+        influences[name] += float(own)
+    found = finding_on(SPEARMAN, metrics, axis=main.axis)
+    return replace(found, measure="Probe ρ", setting=main.setting, influences=dict(influences))
 
 
 def _correlations(

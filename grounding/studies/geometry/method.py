@@ -17,6 +17,8 @@ MEASURES = {
 }
 # The keys of Pearson's r: on a group that was not trained on, whose name follows, and within words.
 TRANSFER, WITHIN = "transfer_r", "within_r"
+# The key of the probe's score as a rank correlation. No verdict rests on it.
+SPEARMAN = "probe_spearman"
 # It counts concepts that can be told apart.
 FEWEST_FOR_PROBE = 20
 # The concepts of a group that is scored, the words that have several senses, or the rated pairs.

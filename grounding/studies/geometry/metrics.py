@@ -7,7 +7,7 @@ from grounding.instruments.inference import Statistic, Uncertainty
 from grounding.runs.statistics import ALPHA, Interval, mean_of, single
 from grounding.studies.geometry.analysis import Measured
 from grounding.studies.geometry.design import Design
-from grounding.studies.geometry.method import key_of
+from grounding.studies.geometry.method import SPEARMAN, key_of
 
 
 def metrics_of(
@@ -38,7 +38,9 @@ def metrics_of(
         for baseline, measured in baselines.items():
             if rival := measured.scores.get(key):
                 rest[f"{key}_{baseline}"] = Uncertainty(rival).interval(lowest, 1.0)
-                rest[f"{key}_beyond_{baseline}"] = Uncertainty(score.lead_over(rival)).interval()
+                is_a_probe = key in model.probes or key.endswith(SPEARMAN)
+                lead = score.lead_over(rival.or_chance() if is_a_probe else rival)
+                rest[f"{key}_beyond_{baseline}"] = Uncertainty(lead).interval()
         if added and key in added:
             rest[f"{key}_added"] = Uncertainty(added[key]).interval()
     for suffix, measured in {"": model, **{f"_{r}": m for r, m in baselines.items()}}.items():

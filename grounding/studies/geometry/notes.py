@@ -21,7 +21,7 @@ def on_design(analysis: Analysis, limit: int | None) -> list[str]:
     total = len(set(domain.concept_ids.values()) if domain.concept_ids else domain.concepts)
     if limit and total > limit:
         notes.append(_note("sample", limit=limit, total=total, noun=noun))
-    notes += [*_on_shared_points(design), *_on_folds(design), *_on_pairs(design)]
+    notes += [*_on_inflections(design), *_on_folds(design), *_on_pairs(analysis)]
     if analysis.is_in_context and 0 < len(design.senses) < FEWEST_FOR_CORRELATION:
         notes.append(_note("few_senses", words=len(design.senses), needed=FEWEST_FOR_CORRELATION))
     return notes
@@ -35,17 +35,9 @@ def on_predictions(predictions: Sequence[Record]) -> list[str]:
     return notes
 
 
-def _on_shared_points(design: Design) -> list[str]:
-    concepts = design.concepts
-    if concepts.domain.concept_ids or concepts.domain.doubt_on_points:
-        return []
-    units_at: dict[tuple[float, ...], set[int]] = {}
-    for item, unit in zip(concepts.items, design.twins.tolist(), strict=True):
-        units_at.setdefault(item.world, set()).add(unit)
-    if apart := sum(len(units_at[item.world]) > 1 for item in concepts.items):
-        return [_note("coarse_scale", names=apart)]
-    names, units = len(set(concepts.namesakes())), len(set(design.twins))
-    return [_note("synonyms", names=names, concepts=units)] if units < 0.8 * names else []
+def _on_inflections(design: Design) -> list[str]:
+    names, words = (len(set(units)) for units in (design.rows.namesakes(), design.rows.twins()))
+    return [_note("inflections", names=names, words=words)] if words < 0.8 * names else []
 
 
 def _on_folds(design: Design) -> list[str]:
@@ -62,21 +54,20 @@ def _on_folds(design: Design) -> list[str]:
             "units": len(np.unique(folds.units)),
         }
         notes.append(_note("held_out", hold_out=method.hold_out, **sizes))
-    if method.home_groups and not design.rows.domain.concept_ids:
-        notes.append(_note("untied_translations"))
     wants_new_groups = design.concepts.groups and method.hold_out == "concepts"
     if wants_new_groups and not method.home_groups and "probe_r2_new_groups" not in design.folds:
         notes.append(_note("no_new_groups"))
     return notes
 
 
-def _on_pairs(design: Design) -> list[str]:
+def _on_pairs(analysis: Analysis) -> list[str]:
+    design = analysis.design
     notes, count = [], len(design.concepts.names)
     if design.sample < count:
         notes.append(_note("sampled_pairs", sample=design.sample, concepts=count))
     if design.is_sparse:
         notes.append(_note("sparse_pairs", pairs=design.distances.pairs))
-    elif design.neighbours < (wanted := design.method.neighbours):
+    elif not analysis.probes_only and design.neighbours < (wanted := design.method.neighbours):
         notes.append(_note("few_neighbours", compared=design.neighbours, wanted=wanted))
     return notes
 

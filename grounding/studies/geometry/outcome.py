@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from grounding.instruments.arrays import Floats
 from grounding.instruments.baselines import BASELINES
 from grounding.runs.facts import Facts
+from grounding.runs.findings import MARGIN, YES
 from grounding.runs.options import Record
 from grounding.studies.geometry.analysis import Analysis
+from grounding.studies.geometry.checks import finding_on
 from grounding.studies.geometry.findings import findings_of_run
 from grounding.studies.geometry.metrics import metrics_of
+from grounding.studies.geometry.synonyms import SynonymCheck
 
 
 class Outcome:
@@ -36,7 +39,23 @@ class Outcome:
             self.baselines["group"] = centroids
         added = analysis.added(self.model, self.baselines["spelling"], controls)
         self.metrics = metrics_of(self.design, self.model, self.baselines, added)
-        self.findings = findings_of_run(self.design, self.model, self.metrics, control_names)
+        if analysis.probes_only and (axes := self._faint_axes()):
+            self.model = analysis.with_other_measures(self.model, states["model"], axes)
+            self.metrics = metrics_of(self.design, self.model, self.baselines, added)
+        synonyms = SynonymCheck(self.design, self.model, states["model"])
+        self.findings = findings_of_run(
+            self.design, self.model, self.metrics, control_names, synonyms
+        )
+
+    def _faint_axes(self) -> list[str]:
+        """Those on which the probe finds so little that another measure could bar a no."""
+        checks = {
+            axis: finding_on("probe_r2", self.metrics, axis=axis).checks[0]
+            for axis in self.design.targets
+        }
+        return [
+            axis for axis, c in checks.items() if c.reply(MARGIN) != YES or c.is_negligible(MARGIN)
+        ]
 
     @property
     def by_layer(self) -> dict[str, dict[str, list[float]]]:

@@ -8,7 +8,7 @@ import numpy as np
 from grounding.instruments.arrays import Features, Floats, Indices, standardised
 from grounding.instruments.inference import Statistic
 
-_SHUFFLES_AT_ONCE = 16
+_ROWS_AT_ONCE = 32  # Their shuffled distances then stay in the cache.
 
 
 def cosine_distances(features: Features) -> Floats:
@@ -112,14 +112,18 @@ class TrueDistances:
         if not self._is_complete:
             return {"rsa": self._shuffled_rated_pairs(ranks, orders)}
         true = self._as_square(np.stack(list(self._ranks.values()), axis=1, dtype=np.float32))
-        is_pair = np.triu(np.ones((self._count, self._count), dtype=bool), 1)
-        best, step = [], max(1, _SHUFFLES_AT_ONCE // len(self._ranks))
-        for start in range(0, len(orders), step):
-            some = orders[start : start + step]
-            places = [np.add.outer(order * self._count, order)[is_pair] for order in some]
-            moved = true.take(places, axis=0)  # (orders, pairs, scores)
-            best.append(np.tensordot(ranks, moved, axes=(1, 1)).max(axis=0))
-        return dict(zip(self._ranks, np.concatenate(best).T, strict=True))
+        true = true.reshape(self._count, self._count, -1)
+        rho, done = np.zeros((len(orders), len(ranks), len(self._ranks))), 0
+        for start in range(0, self._count, _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, self._count))
+            is_pair = (rows[:, None] < np.arange(start, self._count)).ravel()
+            block = np.zeros((len(ranks), len(is_pair)), np.float32)
+            block[:, is_pair] = ranks[:, done : done + is_pair.sum()]
+            done += is_pair.sum()
+            for total, order in zip(rho, orders, strict=True):
+                moved = true[order[rows]].take(order[start:], axis=1)
+                total += block @ moved.reshape(len(is_pair), -1)
+        return dict(zip(self._ranks, rho.max(axis=1).T, strict=True))
 
     def _shuffled_rated_pairs(self, ranks: Floats, orders: Indices) -> Floats:
         """Each order has its own spread, since people mostly rate pairs that are close."""

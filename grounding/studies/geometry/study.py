@@ -1,7 +1,7 @@
 """The geometry study: from names to states, to scores beside the baselines, to a verdict."""
 
 import logging
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import ClassVar, get_args
 
 import numpy as np
@@ -50,6 +50,7 @@ class Geometry(Method, Study):
         language: The names' language for "frequency", as a code or as the column that holds it.
         predict: A file of names without values, which a probe of all the concepts then places.
         untrained: Whether the baselines include the untrained copy, which takes half of the time.
+        verdict_only: Whether to leave out the figures, and the measures that decide no verdict.
     """
 
     domain: Domain
@@ -61,8 +62,9 @@ class Geometry(Method, Study):
     language: str = added("en")
     predict: str | None = added(None)
     untrained: bool = added(True)
+    verdict_only: bool = added(False)
 
-    protocol_version: ClassVar[int] = 2
+    protocol_version: ClassVar[int] = 3
     presenter: ClassVar[str] = "grounding.studies.geometry.presenter.GeometryPresenter"
     methods_writer: ClassVar[str] = "geometry"
     can_rehearse: ClassVar[bool] = True
@@ -108,7 +110,8 @@ class Geometry(Method, Study):
             )
 
         method = [getattr(self, field.name) for field in fields(Method) if field.name != "seed"]
-        design = repr([self.domain.title, len(rows.names), len(analysis.design.targets), method])
+        sizes = len(rows.names), len(analysis.design.targets)
+        design = repr([self.domain.title, *sizes, method, self.verdict_only])
         spelling, plain, tested = runtime.planner.timed((design, width), trial)
         seconds = {"model": layers * tested, "untrained": layers * plain, "embeddings": plain}
         total = spelling + sum(
@@ -121,7 +124,7 @@ class Geometry(Method, Study):
         unrated, on_unrated = self._unrated(planned.design)
         states, design = self._read(planned.design.rows, runtime, self._without)
         concepts, rows = design.rows, rows_of(design.rows, self.carriers)
-        analysis = Analysis(design, planned.is_in_context)
+        analysis = replace(planned, design=design)
         log.info("Comparing %d concepts at %d layers", len(rows.names), len(states.layers["model"]))
         sources = controls.sources(concepts)
         outcome = Outcome(analysis, states.layers, rows.texts, sources, controls.titles)
@@ -137,7 +140,7 @@ class Geometry(Method, Study):
             metrics=outcome.metrics,
             findings=findings,
             tables=tables.tables_of(outcome),
-            figures=self._figures(outcome, states),
+            figures={} if self.verdict_only else self._figures(outcome, states),
             files=files,
             notes=[
                 *concepts.notes(),
@@ -151,6 +154,7 @@ class Geometry(Method, Study):
                 "axes": list(concepts.domain.axes),
                 "controls": controls.titles,
                 "train_on": self.home_groups,
+                "distinct_concepts": len(set(concepts.concept_ids)),
                 **outcome.facts,
                 "problems": controls.left_out(sample),
             },
@@ -181,7 +185,9 @@ class Geometry(Method, Study):
         is_in_context = bool(columns_in(self.carriers))
         if is_in_context:
             rows_of(concepts, self.carriers).mentions()
-        analysis = Analysis(Design(concepts, concepts.names, self), is_in_context)
+        analysis = Analysis(
+            Design(concepts, concepts.names, self), is_in_context, self.verdict_only
+        )
         return analysis, controls, on_controls
 
     def _unrated(self, design: Design) -> tuple[Rows | None, list[str]]:

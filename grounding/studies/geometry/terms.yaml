@@ -3,13 +3,14 @@ terms:
   Probe R²: >-
     A linear map is fitted from the states to the true coordinates, and tested on concepts that it
     has not seen. R² is the share of the variance that it explains: 1 is perfect, and 0 is chance.
+  Probe ρ: The rank correlation between that map's predictions and the truth. Chance is 0.
   on new groups: Whole groups of concepts, such as countries, are kept out of the probe's training.
   Similarity ρ: >-
     The rank correlation between the distances among the states and the true distances. Chance is 0.
   Shared neighbours: The share of each concept's nearest concepts on which the two spaces agree.
   Transfer r: Pearson's r between the truth in one group and a probe that was fitted on other groups.
   Within-word r: Pearson's r between the probe and the truth, over the differences among a word's rows.
-  added R²: The share of the variance that the states explain beyond spelling and any controls.
+  added R²: The share of the variance that the states add to probes of spelling and any controls.
   the controls: A baseline that knows only the user's own explanations, such as word frequency.
   untrained weights: A baseline of the same network with random weights.
   input embeddings: A baseline of the model's own word vectors, before any layer has read them.
@@ -28,3 +29,4 @@ settings:
   train_on: groups trained on
   predict: names to predict
   untrained: untrained baseline
+  verdict_only: only what the verdict needs

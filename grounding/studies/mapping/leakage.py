@@ -11,7 +11,6 @@ import numpy as np
 from grounding.instruments.names import NameIndex, is_inflection, parts_of
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Floats
-from grounding.spaces.colour import Colour
 from grounding.spaces.domain import Domain, World
 from grounding.spaces.points import PointDomain
 from grounding.spaces.text import normalise
@@ -73,8 +72,8 @@ class Leakage:
 
     @classmethod
     def of(cls, domain: Domain) -> "Leakage":
-        """The paper's own domains, colours and grids, go by their whole words alone."""
-        if type(domain) is Colour or not isinstance(domain, PointDomain):
+        """Grids have no points, and go by their whole words alone."""
+        if not isinstance(domain, PointDomain):
             return cls()
         points = group_by(domain.items, lambda item: item.world).values()
         shared = [sorted(item.unit for item in items) for items in points if len(items) > 1]

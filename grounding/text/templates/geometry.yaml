@@ -8,8 +8,8 @@ page:
       is a linear map fitted on some concepts, must then place the others from their states.
     - >-
       Much of such a score has a cheaper source, such as the spelling of the names. So a space
-      counts as encoded only if the model beats spelling, and the same network with untrained
-      weights.
+      counts as encoded only if the model beats a probe of spelling that is fitted on the same
+      names, and the same network with untrained weights.
   figures:
     layers:
       title: Scores by layer
@@ -27,17 +27,21 @@ encoded:
     {% if replies.chance == "no" %}{{ subject }} was not found in the states.
     {% elif replies.chance == "cannot tell" %}We cannot tell whether {{ subject | lower }} is in the
     states.
+    {% elif finding.reply != "cannot tell" and finding.reason.id | default == "chance" %}
+    {{- subject }} is in the states, but too faintly to matter.
     {% elif finding.reply == "no" %}{{ subject }} is in the states, but
     {{ say("geometry.explained_by." ~ finding.reason.id) }}.
     {% elif finding.reply == "cannot tell" %}{{ subject }} is in the states, but
     {{ say("geometry.perhaps_explained_by." ~ finding.reason.id) }} may explain that.
-    {% else %}{{ subject }} is encoded beyond spelling
-    {{- " and the controls" if "controls" in replies }}
+    {% else %}{{ subject }} is encoded: the states beat
+    {{ "a probe of spelling fitted on" if "added" in replies else "the spelling of" }} the same names
+    {{- " and add to the controls" if "added" in replies and controls }}
+    {{- " and the controls" if "controls" in replies and "added" not in replies }}
     {{- say("geometry.on_embeddings." ~ replies.embeddings) if "embeddings" in replies }}.
     {% endif %}
   barred: We cannot tell whether {{ "this axis" if finding.axis else "the space" }} is encoded.
   details: >-
-    {% if "added" in replies %}Beyond spelling
+    {% if "added" in replies %}Beyond the probe of spelling
     {%- if controls %} and the controls ({{ controls | listed }}, as measured here){% endif %}, the
     states add an R² of {{ estimates.added | with_interval }}.{% endif %}
   checks:
@@ -53,9 +57,9 @@ perhaps_explained_by:
   controls: the controls
   added: spelling and the controls
 on_embeddings:
-  yes: ", and beyond the input embeddings"
-  no: ", but no better than in the input embeddings"
-  cannot tell: ", though perhaps no better than in the input embeddings"
+  yes: ". They also beat the input embeddings"
+  no: ". They do no better than the input embeddings"
+  cannot tell: ". They may do no better than the input embeddings"
 
 transfer:
   question: Does the probe transfer?
@@ -83,7 +87,15 @@ probe_could_miss:
   - This rests on the probe, which may have missed the space.
   - "{{ say(code, finding=finding, hides=own_hides, **figures) }}"
 another_measure: "Another measure is above chance, so the states hold something: {{ measure }}."
-adds_to_spelling: The states hold something that spelling does not.
+adds_to_spelling: The states still add to the probe of spelling.
+rests_on_synonyms: >-
+  The score rests on {{ names | thousands }} names whose states nearly coincide with another name's,
+  as those of synonyms and translations do. With such names counted as one concept, it is
+  {{ score | with_interval }}. Set domain.concept to a column that says which rows are one concept.
+raised_by_synonyms: >-
+  The states of {{ names | thousands }} names nearly coincide with another name's. With such names
+  counted as one concept the yes stands, but the score is {{ score | with_interval }}. If they are
+  synonyms or translations, name their column with domain.concept.
 an_axis_is_encoded: >-
   Taken alone, {{ axes | listed }} {{ "each get" if axes[1:] else "gets" }} a yes
   {{- " " ~ finding.setting if finding.setting }}.
@@ -101,13 +113,9 @@ notes:
   unread: >-
     The model cannot read {{ names | length | thousands }} of them:
     {{ names | map("literal") | list | first_few(most=5) }}.
-  coarse_scale: >-
-    The scale is coarse: {{ names | thousands }} names share so few points that they are not taken
-    for synonyms, so the rule that holds those out together is dropped for them. If some are
-    synonyms, the score is too high. Name their column with domain.concept.
-  synonyms: >-
-    Names at one point may be synonyms, and are held out together. So these {{ names | thousands }}
-    names count as {{ concepts | thousands }} concepts.
+  inflections: >-
+    The forms of one word are held out together, so these {{ names | thousands }} names count as
+    {{ words | thousands }} concepts.
   no_probe: >-
     These {{ concepts }} concepts are too few for a probe, which needs {{ needed }} that can be told
     apart. The verdict rests on the similarity of distances.
@@ -117,9 +125,6 @@ notes:
     {{ concepts | thousands }} to train on. Its intervals are over {{ units | thousands }}
     {{ "groups" if hold_out == "groups" else "sets of names that share a word" }}, and not over
     concepts. Only the probe holds anything out.
-  untied_translations: >-
-    No column says which rows are one concept, so the probe may have seen a test row's translation.
-    Name that column with domain.concept.
   no_new_groups: >-
     Whole groups cannot be held out, since too little would be left to train on. To fit on some
     groups and test on the others, set train_on.
