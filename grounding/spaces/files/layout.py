@@ -18,6 +18,7 @@ from grounding.spaces.files.header import NAME_CATEGORIES, find_start, value_col
 from grounding.spaces.files.roles import (
     RGB_HEADINGS,
     check_gaps,
+    find_concept,
     find_coordinates,
     find_label,
     on_the_globe,
@@ -158,6 +159,8 @@ def find_layout(sheet: Sheet, choices: ColumnSettings, geometry: str) -> Layout:
     rest = [column for column in columns if column not in (*chosen, group, rater, *sd, *n)]
     # A column that was filtered on now has one value, which names and places nothing.
     free = [column for column in rest if not choices.filter or len(set(column.cells)) > 1]
+    if choices.concept is None:
+        concept = find_concept(columns, free, choices.label)
     if choices.label is None:
         # The rows of one word may be one concept, so that column can hold the names too.
         label = find_label([c for c in free if c is not concept or c.key != "concept"])
