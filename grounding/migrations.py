@@ -15,11 +15,15 @@ from typing import Any, cast
 
 from grounding.models.api.model import CHECKED, Api
 from grounding.models.api.replies import PLACEHOLDER
+from grounding.models.decoding import Weighted
 from grounding.models.hub import Checkpoint, on_this_disk
-from grounding.models.interface import Answer, LanguageModel
+from grounding.models.interface import READ_WHOLE, Answer, LanguageModel, Request
 from grounding.models.local.causal import Causal
+from grounding.models.local.chat import end_of_turn
 from grounding.models.local.in_memory import InMemory
+from grounding.models.local.tokens import start_tokens
 from grounding.models.replies import opens_reasoning
+from grounding.models.scales.answers import ScaleAnswers
 from grounding.models.word_vectors import WordVectors
 from grounding.runs.facts import Facts
 from grounding.runs.findings import (
@@ -72,6 +76,11 @@ _DISTANCE_UNITS = {
 # Format 1 kept these two figures in its notes alone.
 _DATA_SIZE = re.compile(r"The data is ([\d,]+) (\w+) from")
 _EXAMPLES_SHORT = re.compile(r"Prompts hold (\d+)(?: to (\d+))? examples, not (\d+)\.")
+
+_NEGLIGIBLE = 0.01  # Of a query's probability.
+_WRITES_TEXT = re.compile(r"(CausalLM|LMHeadModel|ConditionalGeneration)$")
+_TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json", "vocab.json", "tokenizer.model")
+_TAG = re.compile(r"<.+>|\[.+\]")
 
 _EMBEDDER_READER = "sentence_bert_config.json"
 # Version 0.1.0 ignored a sentence embedder's other settings, so it was right only with these.
@@ -132,27 +141,102 @@ def todays_path(stored: str) -> str:
     return stored
 
 
-def reuses_answers(model: LanguageModel, answers: Sequence[Answer], provenance: Record) -> bool:
-    """Whether one query's cached answers still hold, given what `load` said when they came."""
-    if not isinstance(model, Api) or provenance.get(CHECKED):
-        return True
+def reusable_answers(
+    model: LanguageModel,
+    request: Request,
+    found: Mapping[str, Sequence[Answer]],
+    provenance: Record,
+) -> Mapping[str, Sequence[Answer]]:
+    """The cached answers that still hold, by query, given what `load` said when they came."""
+    if provenance.get(READ_WHOLE) or not isinstance(model, Api | Causal):
+        return found
+    if isinstance(model, Causal) and _may_be_refused(model):
+        return {}  # Asking it again runs today's checks.
+
+    def holds(query: str, answers: Sequence[Answer]) -> bool:
+        if isinstance(request.decoding, Weighted) and not _was_weighed_rightly(request, answers):
+            return False
+        if isinstance(model, Api):
+            return bool(provenance.get(CHECKED)) or _holds_unchecked(model, answers)
+        return not (_had_two_starts(model, request, query) or _had_no_end(model, request, answers))
+
+    kept = {query: answers for query, answers in found.items() if holds(query, answers)}
+    if len(kept) < len(found):
+        _warn_once(say("stored.cache.misread", model=model.title))
+    return kept
+
+
+def _may_be_refused(model: Causal) -> bool:
+    """From its files, since a cached run must not import transformers."""
+    if isinstance(model, InMemory):
+        config, has_tokenizer = model.saved_config, True
+    else:
+        config, files = model.saved_config, model.checkpoint.of_tokenizer
+        has_tokenizer = not files.is_local or any(map(files.find, _TOKENIZER_FILES))
+    kinds = config.get("architectures") or ()
+    has_another_head = not all(_WRITES_TEXT.search(kind) for kind in kinds)
+    reads_both_ways = "bert" in config.get("model_type", "") and not config.get("is_decoder")
+    is_rounded_by_pass = (config.get("quantization_config") or {}).get("load_in_8bit")
+    return bool(has_another_head or reads_both_ways or is_rounded_by_pass or not has_tokenizer)
+
+
+def _was_weighed_rightly(request: Request, answers: Sequence[Answer]) -> bool:
+    """One spelling of each answer was read, and not its end. That can be seen to be enough if the
+    answers left no probability for another spelling, and none of them may have been a longer one.
+    """
+    scale = ScaleAnswers(request.labels)
+    readings = max(len(answers) // len(request.labels), 1)  # One for each edit.
+    shares = [(answer.text, math.exp(answer.logprob or 0.0) / readings) for answer in answers]
+    doubtful = sum(share for text, share in shares if scale.longer_than(text))
+    total = sum(share for _, share in shares)
+    # A chat server's answer went by its first token, so "Neutral" could count as "negative".
+    is_by_start = request.form == "chat" and not request.suffix
+    may_be_another_word = is_by_start and any(len(label) > 1 for label in request.labels)
+    return 1 - _NEGLIGIBLE < total < 1.001 and doubtful < _NEGLIGIBLE and not may_be_another_word
+
+
+def _had_two_starts(model: Causal, request: Request, query: str) -> bool:
+    """A text that opened with the start token was given another."""
+    text = (request.prefix + query).lstrip(" ")
+    if model.chat or request.decoding is None or not text.startswith(("<", "[")):
+        return False
+    start = start_tokens(model.tokenizer)
+    return bool(start) and text.startswith(str(model.tokenizer.decode(list(start))))
+
+
+def _had_no_end(model: Causal, request: Request, answers: Sequence[Answer]) -> bool:
+    """Where a chat template writes nothing after a reply, the next turn's tag did not end one."""
+    if not model.chat or request.decoding is None or isinstance(request.decoding, Weighted):
+        return False
+    if request.operation == "score":
+        return any(answer.raw.endswith(answer.text) for answer in answers)
+    with_tags = [answer.text for answer in answers if _TAG.search(answer.text)]
+    return any(end_of_turn(model.tokenizer) in text for text in with_tags)
+
+
+def _holds_unchecked(model: Api, answers: Sequence[Answer]) -> bool:
     # An unchecked chat answer may hold marks, or the reasoning's log-probability.
     if model.endpoint == "chat" or any(
         opens_reasoning(answer.raw) or (answer.logprob or 0) <= PLACEHOLDER for answer in answers
     ):
-        _warn_once(say("stored.cache.misread", model=model.title))
         return False
     _warn_once(say("stored.cache.unchecked", model=model.title, address=model.address))
     return True
 
 
 def outdated_states(
-    model: LanguageModel, names: Sequence[str], facts: Record, revision: str | None = None
+    model: LanguageModel,
+    names: Sequence[str],
+    facts: Record,
+    carriers: Sequence[str],
+    revision: str | None = None,
 ) -> dict[str, str]:
-    """The names whose states version 0.1.0 may have got wrong, each with the fault.
+    """The names whose states an earlier version may have got wrong, each with the fault.
 
     `facts` are what `load_for_states` said then. A stored run also gives its `revision`.
     """
+    if _may_have_lacked_a_start(model, facts, carriers, revision):
+        return dict.fromkeys(names, say("stored.faults.experts"))
     if facts.get("states_checked"):
         return {}
     fault = ""
@@ -166,6 +250,19 @@ def outdated_states(
         files = on_this_disk(model.name, revision) if revision else model.checkpoint
         fault = _fault_of_files(files, facts) if files else _fault_by_name(model.name, facts)
     return dict.fromkeys(names, say(f"stored.faults.{fault}")) if fault else {}
+
+
+def _may_have_lacked_a_start(
+    model: LanguageModel, facts: Record, carriers: Sequence[str], revision: str | None
+) -> bool:
+    """Experts' rounding could pass for reading both ways, and a first name then got no start."""
+    if facts.get("direction_checked") or not isinstance(model, Causal):
+        return False
+    if not any(carrier.startswith("{") for carrier in carriers):
+        return False
+    files = on_this_disk(model.name, revision) if revision else None
+    config = files.read("config.json") if files else {} if revision else model.saved_config
+    return any("expert" in key and config[key] for key in config)
 
 
 def warn_of_outdated_states(model: LanguageModel, fault: str) -> None:
@@ -280,14 +377,15 @@ def _from_metrics(run: Run) -> list[Finding]:
 
 def _fault_in_run(run: Run) -> str:
     facts, settings = run.facts, dict(run.facts["settings"].get("model") or {})
-    if facts.get("engine") not in ("states", "vectors") or facts.get("states_checked"):
+    if facts.get("engine") not in ("states", "vectors") or facts.get("direction_checked"):
         return ""
     try:
         model = shipped_class(settings.pop("_target_"))(**settings)
     except TypeError:  # A user's own class, or a model that was given in memory.
         return ""
     names = [item.get("name", "") for item in run.items]
-    faults = outdated_states(model, names, cast(Record, facts), facts["model_revision"])
+    carriers = facts["settings"].get("carriers") or ()
+    faults = outdated_states(model, names, cast(Record, facts), carriers, facts["model_revision"])
     return min(faults.values(), default="")
 
 

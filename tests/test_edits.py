@@ -3,6 +3,7 @@
 import copy
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -145,6 +146,18 @@ def located(model, request, query):
     return whole, slice(len(before) + is_space, len(through))
 
 
+def on_the_scale(model, request, logprob_of, is_chat=False):
+    """Each label's log-probability in all of its spellings, less a 10 that starts as a 1."""
+    found = dict.fromkeys(request.labels, 0.0)
+    for opening in ("", " ", *["**"] * is_chat):
+        spelt = {label: model.tokenizer.encode(opening + label) for label in found}
+        own = {label: math.exp(logprob_of(tokens)) for label, tokens in spelt.items()}
+        if spelt["10"][: len(spelt["1"])] == spelt["1"]:
+            own["1"] -= own["10"]
+        found = {label: found[label] + own[label] for label in found}
+    return list(map(math.log, found.values()))
+
+
 def test_a_request_adds_swaps_and_erases_and_leaves_the_model_alone(tokenizer, tmp_path):
     network = tiny_model("gpt2", len(tokenizer), num_hidden_layers=3).to(DEVICE)
     model, along = (
@@ -173,11 +186,10 @@ def test_a_request_adds_swaps_and_erases_and_leaves_the_model_alone(tokenizer, t
         erasing = direction * (weights @ (np.mean(first, 0) - first[index]) / (weights @ direction))
         moving = direction * (weights @ (second[0] - second[index]) / (weights @ direction))
         shifts = [(1, 2 * direction), (1, first[1] - first[index]), (2, moving), (1, erasing)]
-        expected = [
-            hooked_logprob(network, tokens, ending, layer, name, vector)
-            for layer, vector in shifts
-            for ending in model.endings(request, query).values()
-        ]
+        expected = []
+        for layer, vector in shifts:
+            hooked = partial(hooked_logprob, network, tokens, layer=layer, name=name, vector=vector)
+            expected += on_the_scale(model, request, hooked)
         assert [answer.text for answer in answers[index]] == [*LABELS] * 4
         assert [answer.logprob for answer in answers[index]] == pytest.approx(expected, abs=1e-3)
 
@@ -215,7 +227,7 @@ def test_edits_of_gpt2_equal_nnsights():
             with torch.no_grad(), peer.trace(torch.tensor([tokens])):
                 peer.transformer.h[layer].input[0, name] += torch.from_numpy(vector)
                 predicted = peer.lm_head.output[0, -1].log_softmax(dim=-1).save()
-            expected += [float(predicted[t]) for (t,) in model.endings(request, query).values()]
+            expected += on_the_scale(model, request, lambda ending, p=predicted: float(p[ending]))
         assert [answer.logprob for answer in given] == pytest.approx(expected, abs=1e-3)
         assert not math.isclose(expected[0], expected[len(LABELS)], abs_tol=0.01)
 
@@ -238,6 +250,6 @@ def test_a_chat_model_in_mixed_precision_is_edited_at_the_name(tokenizer, tmp_pa
     query = request.queries[1]
     tokens, name = located(model, request, query)
     tokens += talking.encode(request.suffix)
-    endings = model.endings(request, query).values()
-    expected = [hooked_logprob(network, tokens, ending, 1, name, vector) for ending in endings]
+    hooked = partial(hooked_logprob, network, tokens, layer=1, name=name, vector=vector)
+    expected = on_the_scale(model, request, hooked, is_chat=True)
     assert [answer.logprob for answer in given] == pytest.approx(expected, abs=1e-3)

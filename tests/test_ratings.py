@@ -16,6 +16,7 @@ from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
+from grounding.models.scales.answers import ScaleAnswers
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
 from tests import raters
@@ -202,7 +203,8 @@ def test_examples_span_the_scale_and_every_row_is_rated_without_them(table):
     [("7", 6), (" 10/10", 9), ("1.", 0), ("7 (good)", 6), ("7.5", None), ("75", None), ("I", None)],
 )
 def test_a_written_reply_counts_by_the_answer_that_opens_it(reply, place):
-    assert Scale.of(range(1, 11)).find(reply) == place
+    answers = Scale.of(range(1, 11)).answers
+    assert ScaleAnswers(answers).given_by(reply) == (None if place is None else answers[place])
 
 
 def test_several_columns_with_a_file_of_questions_and_a_list_to_rate(table, tmp_path):

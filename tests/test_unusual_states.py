@@ -83,7 +83,8 @@ def embedder(folder, letters, kind="bert", reader=None, pooling="mean", dense=No
 
 def as_released(model, cache, names, **facts):
     """Fill the cache with ones, as states that came with the facts of version 0.1.0."""
-    store = StateStore(model, cache, StateRequest(names, CARRIERS).key(model.state_identity()))
+    request = StateRequest(names, CARRIERS)
+    store = StateStore(model, cache, request.key(model.state_identity()), request)
     store.add(dict.fromkeys(names, State(np.ones((1, 32), np.float32))), facts)
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -57,8 +58,16 @@ def parse_override(text: str) -> Override:
             return OverridesParser.create().parse_override(f"{key}={quoted}")
         raise GroundingError(
             f"Cannot read {text!r}. Put a value with spaces, brackets or letters beyond ASCII in "
-            f"two kinds of quotes: {key}=\"'{value}'\""
+            f"two kinds of quotes: {key}={_as_typed_in_a_shell(value)}"
         ) from None
+
+
+def _as_typed_in_a_shell(value: str) -> str:
+    """In Hydra's quotes and then the shell's, so that neither takes the value's own away."""
+    quoted = QuotedString(value, Quote.single).with_quotes()
+    if "!" in value:  # Inside double quotes, an interactive shell would expand it.
+        return shlex.quote(quoted)
+    return '"' + re.sub(r'["$`\\]', r"\\\g<0>", quoted) + '"'
 
 
 def _for_one_job(overrides: Sequence[Override], config_dir: Path | None) -> list[str]:

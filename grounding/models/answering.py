@@ -139,7 +139,7 @@ def _noted(
     model: LanguageModel, cache: Path | None, key: object, name: str, find: Callable[[], object]
 ) -> Any:
     """A fact about the model, which is cached since finding it takes seconds of imports."""
-    known = AnswerStore(model, cache and cache / "notes", digest(key))
+    known = AnswerStore(model, cache and cache / "notes", digest(key), None)
     if not known.provenance:
         known.add({}, {name: find()})
     return known.provenance[name]

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grounding.errors import GroundingError, first_line, require
-from grounding.models.interface import Answer, LanguageModel, State, Vectors
+from grounding.models.interface import Answer, LanguageModel, Request, State, StateRequest, Vectors
 from grounding.runs.digests import digest
 from grounding.runs.files import write_atomically
 from grounding.runs.options import Record
@@ -38,12 +38,15 @@ log = logging.getLogger(__name__)
 
 
 class Store(ABC):
-    """What is `known` of the queries that share a key, and the facts of where it was computed."""
+    """What is `known` of the queries that share a key, and the facts of where it was computed.
 
-    def __init__(self, model: LanguageModel, folder: Path | None) -> None:
+    What an earlier version stored is kept only if it is right for the `request`.
+    """
+
+    def __init__(self, model: LanguageModel, folder: Path | None, request: Any) -> None:
         self.known: dict[str, Any] = {}
         self.provenance: Record = {}
-        self._model, self._folder = model, folder
+        self._model, self._folder, self._request = model, folder, request
         for path in sorted(folder.glob("*.json")) if folder else ():
             if content := _read(path):
                 self._remember(self._reusable(content, path), content["provenance"])
@@ -65,8 +68,10 @@ class Store(ABC):
 class AnswerStore(Store):
     """Each query's answers. With no cache, they stay in memory."""
 
-    def __init__(self, model: LanguageModel, cache: Path | None, key: str) -> None:
-        super().__init__(model, cache and cache / f"v{FORMAT}" / key[:2] / key)
+    def __init__(
+        self, model: LanguageModel, cache: Path | None, key: str, request: Request | None
+    ) -> None:
+        super().__init__(model, cache and cache / f"v{FORMAT}" / key[:2] / key, request)
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         batch = {query: list(map(_with_plain_float, given)) for query, given in batch.items()}
@@ -79,11 +84,7 @@ class AnswerStore(Store):
 
         provenance = content["provenance"]
         found = {q: [Answer(*a) for a in given] for q, given in content["answers"].items()}
-        return {
-            q: found[q]
-            for q in found
-            if migrations.reuses_answers(self._model, found[q], provenance)
-        }
+        return found and migrations.reusable_answers(self._model, self._request, found, provenance)
 
 
 def _with_plain_float(answer: Answer) -> Answer:
@@ -103,12 +104,14 @@ class StoredArray(NamedTuple):
 class ArrayStore(Store):
     """Each query's `StoredArray`. With no cache, the arrays last as long as the store."""
 
-    def __init__(self, model: LanguageModel, cache: Path | None, key: str) -> None:
+    def __init__(
+        self, model: LanguageModel, cache: Path | None, key: str, request: Request
+    ) -> None:
         if cache is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
             cache = Path(self._scratch.name)
         self._shards = cache / "arrays" / f"v{FORMAT}" / key
-        super().__init__(model, self._shards)
+        super().__init__(model, self._shards, request)
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         arrays = {query: np.asarray(given, np.float32) for query, given in batch.items()}
@@ -149,14 +152,16 @@ class StoredState(NamedTuple):
 class StateStore(Store):
     """Each name's `StoredState`. With no cache, the states last as long as the store."""
 
-    def __init__(self, model: LanguageModel, cache: Path | None, key: str) -> None:
+    def __init__(
+        self, model: LanguageModel, cache: Path | None, key: str, request: StateRequest
+    ) -> None:
         if cache is None:
             self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
             cache = Path(self._scratch.name)
         self._shards = cache / "states" / f"v{FORMAT}" / key
         self._shape: tuple[int, ...] | None = None
         self._outdated: dict[str, str] = {}
-        super().__init__(model, self._shards)
+        super().__init__(model, self._shards, request)
         if reasons := [why for name, why in self._outdated.items() if name not in self.known]:
             from grounding import migrations
 
@@ -178,7 +183,9 @@ class StateStore(Store):
         from grounding import migrations  # Late: it needs the models.
 
         shard, names = path.with_suffix(".npy"), content["names"]
-        outdated = migrations.outdated_states(self._model, list(names), content["provenance"])
+        outdated = migrations.outdated_states(
+            self._model, list(names), content["provenance"], self._request.carriers
+        )
         self._outdated |= outdated
         return {name: StoredState(shard, *names[name]) for name in names if name not in outdated}
 

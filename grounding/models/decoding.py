@@ -148,7 +148,7 @@ class Pairs(Ranked):
 
 @dataclass(frozen=True, kw_only=True)
 class Weighted(Decoding):
-    """A scale's answers are scored where they start. Only one that starts another must also end.
+    """Each of a scale's answers gets the probability that a reply opens with it, in any spelling.
 
     Attributes:
         lead: What a base model writes between the question and its answer.

@@ -20,6 +20,7 @@ from grounding.runs.options import Record
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 _MODEL_FILES = {".safetensors", ".bin", ".json", ".txt", ".model", ".jinja", ".tiktoken"}
 _ADAPTER = "adapter_config.json"
+_MODULES = "modules.json"
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,13 @@ class Checkpoint:
         return bool(self.read("config.json").get("quantization_config"))
 
     @property
+    def is_static(self) -> bool:
+        """Whether it is a sentence embedder that only looks its tokens up, and has no network."""
+        if self.read("config.json").get("model_type") not in (None, "model2vec"):
+            return False
+        return any(str(step.get("type")).endswith("StaticEmbedding") for step in self.modules[:1])
+
+    @property
     def commit(self) -> str:
         """What to ask transformers for, so that it loads the files that `revision` names."""
         return "main" if self.is_local else self.revision
@@ -56,11 +64,11 @@ class Checkpoint:
         """A sentence embedder's steps, as sentence-transformers lists them. Others have none."""
         adapter = self.adapter
         require(
-            not adapter or adapter.source == self.source or not adapter.read("modules.json"),
+            not adapter or adapter.source == self.source or not adapter.read(_MODULES),
             "This sentence embedder is saved as an adapter. Merge that into its model first.",
         )
         try:
-            path = self.find("modules.json")
+            path = self.find(_MODULES)
         except GroundingError as error:
             raise GroundingError(
                 f"Only its modules.json can show whether {self.source} is a sentence embedder, "
@@ -101,6 +109,8 @@ def locate(name: str, revision: str | None = None) -> Checkpoint:
         found = Checkpoint(str(folder.resolve()), content, is_local=True)
         if found.find("config.json"):
             return replace(found, adapter=found) if found.find(_ADAPTER) else found
+        if found.is_static:
+            return found
         require(
             found.find(_ADAPTER),
             f"The folder {name} has no config.json. Give one written by save_pretrained.",
@@ -144,6 +154,10 @@ def _on_the_hub(name: str, revision: str | None) -> Checkpoint:
         try:
             commit = fetch_file(name, _ADAPTER, revision).parent.name
         except GroundingError:
+            with suppress(GroundingError):
+                found = Checkpoint(name, fetch_file(name, _MODULES, revision).parent.name, False)
+                if found.is_static:
+                    return found
             raise no_model from None
     return _on_its_base(Checkpoint(name, commit, is_local=False))
 

@@ -18,6 +18,9 @@ from grounding.runs.study import Runtime
 
 NAME = "{name}"  # Where the name goes in a context sentence.
 
+# Stored with each batch that was read by the rule of `scales.answers`, from a checked checkpoint.
+READ_WHOLE = "answers_read_whole"
+
 Pooling = Literal["mean", "last"]
 Source = Literal["model", "embeddings", "untrained"]
 Vectors = NDArray[np.float32]
@@ -56,6 +59,9 @@ class Request:
         thinking: How many tokens of reasoning may come before an answer.
         edits: Changes to the state of a name in each query, under which its labels are scored.
         gradients: Asks for the slopes of its labels' scores by such changes, and for no answers.
+        trims: The ends of a query from which a chat template takes spaces and line breaks.
+        may_decline: Whether an empty or filtered reply is an answer that names no label. If not,
+            a server is asked again.
         device: The torch device to compute on.
         memo: Where a model keeps this request's tokens, so that it tokenises each input once.
     """
@@ -76,6 +82,12 @@ class Request:
     memo: dict[Any, Any] = field(default_factory=dict, compare=False, repr=False)
     edits: Edits | None = None
     gradients: Gradients | None = None
+    trims: Literal["neither", "last", "both"] = "neither"
+    may_decline: bool = False
+
+    def as_read(self, query: str) -> str:
+        """A query as it stands in its input."""
+        return {"neither": query, "last": query.rstrip(), "both": query.strip()}[self.trims]
 
     def labels_for(self, query: str) -> Sequence[str]:
         """The labels to score after this query."""
@@ -127,6 +139,7 @@ class Request:
             "seed": rest.pop("seed"),
         }
         del rest["instruction"]  # The prefix holds it.
+        del rest["may_decline"]  # It changes no answer that is given.
         rest["lead"] = self.lead if scores else ""
         rest["edits"] = self.edits and self.edits.checksum
         rest["gradients"] = self.gradients and self.gradients.checksum

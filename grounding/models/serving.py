@@ -28,13 +28,14 @@ class Lookup(Generic[R]):
         model: LanguageModel,
         identity: Record | None,
         requests: Sequence[R],
-        open_store: Callable[[LanguageModel, Path | None, str], Store],
+        open_store: Callable[[LanguageModel, Path | None, str, R], Store],
         runtime: Runtime,
     ) -> None:
         self._model, self._runtime = model, runtime
         self.cache = None if identity is None else runtime.cache
         keys = [request.key(identity) for request in requests]
-        self._stores = {key: open_store(model, self.cache, key) for key in dict.fromkeys(keys)}
+        by_key = dict(zip(keys, requests, strict=True))
+        self._stores = {key: open_store(model, self.cache, key, by_key[key]) for key in by_key}
         self.stores = [self._stores[key] for key in keys]
         self._requests: Sequence[R] = requests
         self._unknown: list[R] = [

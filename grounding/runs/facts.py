@@ -58,6 +58,14 @@ class Shortfall(TypedDict):
     wanted: int
 
 
+class Unanswered(TypedDict):
+    """Of so many queries, how many got no answer, and how many a server's lists left open."""
+
+    queries: int
+    off_scale: int
+    unsettled: int
+
+
 class DataSize(TypedDict):
     """How much of a data set was read, such as 8,592 "pairs"."""
 
@@ -102,6 +110,8 @@ class Facts(TypedDict, total=False):
     model_notes: list[str]
     reads_carriers: bool
     states_checked: bool
+    direction_checked: bool
+    answers_read_whole: bool
     unknown_token: int | None
 
     # Of the data.
@@ -122,6 +132,8 @@ class Facts(TypedDict, total=False):
     permutation_p: dict[str, float]
     by_layer: dict[str, dict[str, list[float]]]
     is_sampled: bool
+    not_asked: dict[str, str]  # Each axis that was left out, with the id of the sentence on why.
+    unanswered: dict[str, Unanswered]  # By axis, on a scale.
     roles: dict[str, int]
     from_edits: list[str]  # The axes on which real edits decided.
 

@@ -49,9 +49,17 @@ def prompt_offsets(ratings: Floats) -> Floats:
 
 
 def mean_rating(ratings: Floats, offsets: Floats | None = None) -> Floats:
-    """Each row's mean over the prompts that rated it, less their offsets, or NaN if none did."""
+    """Each row's mean over the prompts that rated it, less their offsets, or NaN if none did.
+
+    Rows whose plain means tie, as sampled answers often do, share their offsets. Otherwise the
+    prompts that each of them happened to miss would put them in order.
+    """
     offsets = prompt_offsets(ratings) if offsets is None else offsets
-    return mean_over_prompts(ratings - offsets[:, None]).round(_DECIMALS)
+    plain = mean_over_prompts(ratings).round(_DECIMALS)
+    _, ties = np.unique(plain, return_inverse=True)
+    adjusted = mean_over_prompts(ratings - offsets[:, None])
+    shared: Floats = (np.bincount(ties, adjusted) / np.bincount(ties))[ties]
+    return shared.round(_DECIMALS)
 
 
 def leave_one_out(values: Floats) -> Floats:

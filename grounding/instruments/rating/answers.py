@@ -24,8 +24,10 @@ from grounding.instruments.rating.contrasts import (
 from grounding.instruments.rating.design import Design
 from grounding.instruments.rating.prompts import Prompt
 from grounding.instruments.rating.questions import Contrast, Question
+from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.models.interface import LanguageModel, Request
+from grounding.runs.facts import Unanswered
 from grounding.runs.options import Record
 from grounding.runs.statistics import Interval, summarise
 from grounding.runs.study import Runtime
@@ -41,7 +43,26 @@ class Answered:
     @cached_property
     def by_draw(self) -> Floats:
         """(prompts, rows). It is NaN where a row was not asked, or got no answer on the scale."""
-        return self.asked.question.scale.rating(self.probabilities)
+        return self.asked.question.scale.rating(self.answered)
+
+    @cached_property
+    def answered(self) -> Floats:
+        """The probabilities, with 0 for a query that was declined.
+
+        Such a query still leaves the scale a trace, far less than the others do, and a rating
+        from that trace would be made up.
+        """
+        totals = self.probabilities.sum(axis=-1, keepdims=True)
+        usual = totals[~np.isnan(totals)].mean() if not np.isnan(totals).all() else 0.0
+        return np.where(totals < LEAST_ON_SCALE * usual, 0.0, self.probabilities)
+
+    @property
+    def unanswered(self) -> Unanswered:
+        """How many of its queries gave no rating. A pair's two orders count as one."""
+        cells = {(n, place) for n, own in enumerate(self.asked.queries) for place, _ in own}
+        totals = np.array([self.answered[cell].sum() for cell in cells])
+        off_scale, unsettled = int((totals == 0).sum()), int(np.isnan(totals).sum())
+        return {"queries": len(cells), "off_scale": off_scale, "unsettled": unsettled}
 
     @cached_property
     def ratings(self) -> Ratings:
@@ -108,7 +129,7 @@ def records_of(rated: Rated, like: Rated | None = None) -> list[Record]:
     if isinstance(rated, Answered):
         columns = {
             "rating": rating,
-            "sd": mean_over_prompts(rated.asked.question.scale.deviation(rated.probabilities)),
+            "sd": mean_over_prompts(rated.asked.question.scale.deviation(rated.answered)),
             "sd_prompts": spread,
             "on_scale": mean_over_prompts(rated.probabilities.sum(axis=-1)),
         }

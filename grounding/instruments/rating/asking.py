@@ -12,11 +12,12 @@ from grounding.instruments.arrays import Floats
 from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.prompts import Prompt
 from grounding.instruments.rating.questions import Question
-from grounding.instruments.rating.scales import Scale
 from grounding.instruments.rating.stimuli import Stimuli
 from grounding.models.answering import answer_all, prepare
 from grounding.models.decoding import Decoding, Nucleus, Weighted
 from grounding.models.interface import Answer, LanguageModel, Request
+from grounding.models.scales.answers import ScaleAnswers
+from grounding.models.scales.weighing import UNSETTLED
 from grounding.runs.options import Record
 from grounding.runs.study import Runtime
 
@@ -93,7 +94,7 @@ def request_for(
         raise Refused(f"{model.title} writes no answers, so it cannot be asked for ratings.")
     request = Request(
         prompt.prefix, tuple(queries), prompt.examples, answers, decoding, seed,
-        instruction=prompt.opening,
+        instruction=prompt.opening, may_decline=True,
     )  # fmt: skip
     request = prepare(model, request)
     if request.form == "masked":
@@ -122,7 +123,8 @@ def ask(
 ) -> list[Floats]:
     """For each questionnaire, the probabilities as (prompts, rows, answers), through the cache.
 
-    They are NaN where a row was not asked. A pair's are the mean over its two orders.
+    They are NaN where a row was not asked, or where a server listed too few tokens to settle them.
+    A pair's are the mean over its two orders.
     """
     if not (requests := requests_for(model, questionnaires, seed, samples)):
         return []
@@ -137,19 +139,22 @@ def ask(
                 continue
             request, answers = next(replies)
             read = _given if request.operation == "score" else _counted
+            on_scale = ScaleAnswers(scale.answers, is_chat=request.form == "chat")
             for (place, _), given in zip(queries, answers, strict=True):
-                totals[number, place] += read(scale, given)
+                totals[number, place] += read(on_scale, given)
                 counts[number, place] += 1
         found.append(totals / np.where(counts > 0, counts, np.nan))
     return found
 
 
-def _given(scale: Scale, answers: Sequence[Answer]) -> list[float]:
-    """An answer that an API does not list among its likeliest has a probability of 0."""
+def _given(scale: ScaleAnswers, answers: Sequence[Answer]) -> list[float]:
+    """An answer that is not given has a probability of 0."""
+    if UNSETTLED in answers:
+        return [math.nan] * len(scale.answers)
     known = {answer.text: answer.logprob for answer in answers if answer.logprob is not None}
     return [math.exp(known.get(answer, -math.inf)) for answer in scale.answers]
 
 
-def _counted(scale: Scale, samples: Sequence[Answer]) -> list[float]:
-    places = [scale.find(sample.text) for sample in samples]
-    return [places.count(place) / len(places) for place in range(len(scale.answers))]
+def _counted(scale: ScaleAnswers, samples: Sequence[Answer]) -> list[float]:
+    given = [scale.given_by(sample.text.strip()) for sample in samples]
+    return [given.count(answer) / len(given) for answer in scale.answers]

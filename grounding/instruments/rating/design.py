@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grounding.errors import Refused, require
+from grounding.instruments.rating.angles import angles
 from grounding.instruments.rating.prompts import Prompt, draw_prompts
 from grounding.instruments.rating.properties import Property, built_in, named_by
 from grounding.instruments.rating.question_files import read_questions
@@ -72,8 +73,14 @@ class Design:
     def asking(
         self, domain: Domain | None, stimuli: Stimuli, takes_contrasts: bool
     ) -> dict[str, Question | Contrast]:
-        """How each axis is asked about. Names without values have the axis ""."""
+        """How each axis is asked about, but for `angles`. Names without values have the axis ""."""
         axes, given = self._given(stimuli)
+        left_out = angles(domain)
+        if not (axes := [axis for axis in axes if axis not in left_out]):
+            raise Refused(
+                f"{', '.join(left_out)} is an angle, which has no low end and no high end to rate "
+                "between. Use study=geometry or study=mapping."
+            )
         if stimuli.are_pairs and (
             self.frames or any(isinstance(g, Contrast) for g in given.values())
         ):

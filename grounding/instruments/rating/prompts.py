@@ -6,18 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import regex
 
 from grounding.errors import require
 from grounding.instruments.arrays import Floats
 from grounding.instruments.rating.forms import Form
 from grounding.instruments.rating.questions import SLOT, Question
 from grounding.instruments.rating.stimuli import Stimuli
+from grounding.models.spacing import lead_after
 from grounding.runs.digests import shuffled
 from grounding.runs.options import Record
-
-# After these, people write no space: a line break, and scripts that have none between words.
-_UNSPACED = regex.compile(r"[\n\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}：，。、？！「」]\Z")
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Prompt:
     @property
     def lead(self) -> str:
         """What stands between a question and its answer."""
-        return "" if _UNSPACED.search(self.question.text) else " "
+        return lead_after(self.question.text)
 
     @property
     def opening(self) -> str:

@@ -73,14 +73,3 @@ class Scale:
         """Each value's answer, once the lowest and the highest value are put at the two ends."""
         stretched = np.interp(truth, [truth.min(), truth.max()], self.values[[0, -1]])
         return np.searchsorted((self.values[:-1] + self.values[1:]) / 2, stretched)
-
-    def find(self, reply: str) -> int | None:
-        """The answer that a written reply opens with, as in "7/9" or "Good.", if any."""
-        found = self._opening.match(reply.strip().casefold())
-        return [answer.casefold() for answer in self.answers].index(found[0]) if found else None
-
-    @cached_property
-    def _opening(self) -> re.Pattern[str]:
-        longest_first = sorted(map(str.casefold, self.answers), key=len, reverse=True)
-        # Neither 75 nor 7.5 is a 7.
-        return re.compile(rf"(?:{'|'.join(map(re.escape, longest_first))})(?![a-z\d]|[.,]\d)")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from grounding.instruments.rating.angles import angles
 from grounding.instruments.rating.answers import Asked
 from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.properties import built_in
@@ -11,6 +12,8 @@ from grounding.text.sentences import note
 
 def on_wording(domain: Domain | None, by_axis: Mapping[str, Asked]) -> Iterator[str]:
     """Each axis's words or question, but for the many built-in ones of a set of norms."""
+    for axis, reason in angles(domain).items():
+        yield note(reason, axis=axis)
     for axis, asked in by_axis.items():
         is_quoted = len(by_axis) == 1 or not built_in(domain, axis)
         if isinstance(asked, FramedRows):

@@ -12,7 +12,7 @@ import numpy as np
 import openai
 
 from grounding.errors import GroundingError, require
-from grounding.models.api.errors import RESUME, explain
+from grounding.models.api.errors import RESUME, explain, words_of
 from grounding.models.api.settings import ApiSettings
 from grounding.models.interface import Answer, Batch, Vectors
 from grounding.runs.options import Record
@@ -20,6 +20,7 @@ from grounding.runs.options import Record
 # What reading a body raises if it was cut short, or is not what was asked for.
 MALFORMED = (ValueError, TypeError, AttributeError, LookupError)
 _SECONDS_PER_BATCH = 1.0
+_FILTERS = ("content_filter", "content_policy_violation", "invalid_prompt")
 
 
 def in_order(entries: Sequence[Record]) -> dict[int, Record]:
@@ -30,7 +31,13 @@ def in_order(entries: Sequence[Record]) -> dict[int, Record]:
 
 
 class BadRequest(GroundingError):
-    """The server understood a request, and would not serve it."""
+    """The server understood a request, and would not serve it. `said` has its own words."""
+
+    said = ""
+
+
+class Filtered(BadRequest):
+    """The server's content filter refused the prompt."""
 
 
 class Client:
@@ -113,6 +120,9 @@ class Client:
             # As plain JSON, since servers add to OpenAI's fields and leave some out.
             return self._client.post(path, body=body, cast_to=object, options={"timeout": timeout})
         except openai.APIError as error:
-            is_bad = getattr(error, "status_code", None) in (400, 413, 422)
             message = explain(error, self.model, body, self._key)
-            raise (BadRequest if is_bad else GroundingError)(message) from None
+            if getattr(error, "status_code", None) not in (400, 413, 422):
+                raise GroundingError(message) from None
+            refusal = (Filtered if error.code in _FILTERS else BadRequest)(message)
+            refusal.said = words_of(error.body)
+            raise refusal from None

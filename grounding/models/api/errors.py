@@ -14,17 +14,28 @@ RESUME = "The answers so far are cached: run the same command again to resume."
 
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|prompt is too long|model length", re.I)
 _LOGPROBS = re.compile(r"log[ _-]?prob", re.I)
+_WHOLE_NUMBER = re.compile(r"(?<![\w.-])\d+(?!\w|[.-]\d)")
+_COMMON_LIMIT = 5  # Of listed tokens, on Azure and on OpenAI's completions endpoint.
 _MOST_QUOTED = 400
 
 
 def explain(error: openai.APIError, model: ApiSettings, body: Record, key: str) -> str:
     """The message for a request that failed. It never holds the key, or a part of it."""
     status = getattr(error, "status_code", None)
-    said = _without_key(" ".join((_words_of(error.body) or first_line(error)).split()), key)
+    said = _without_key(" ".join((words_of(error.body) or first_line(error)).split()), key)
     outcome = "refused the key" if status == 401 else "failed the request"
     code = f" (HTTP {status})" if status else ""
     quoted = f"{model.address} {outcome}{code}: {said[:_MOST_QUOTED]}"
     return f"{quoted}\n{_remedy(error, said, model, body)} {RESUME}"
+
+
+def fewer_listed(said: str, asked: int) -> int | None:
+    """How many tokens to ask a server to list, if its refusal may be about their number."""
+    if not _LOGPROBS.search(said):
+        return None
+    named = [int(number) for number in _WHOLE_NUMBER.findall(said)]
+    fewer = [n for n in named if 1 < n < asked] or [_COMMON_LIMIT] * (asked > _COMMON_LIMIT)
+    return max(fewer, default=None)
 
 
 def _remedy(error: openai.APIError, said: str, model: ApiSettings, body: Record) -> str:
@@ -74,21 +85,23 @@ def _field_remedy(said: str, model: ApiSettings, body: Record) -> str:
     if not settings:
         return ""
     advice = f"Try {' '.join(settings)}."
+    if refuses_logprobs and (body.get("top_logprobs") or body["logprobs"]) > 1:
+        advice += " If it only limits how many tokens it lists, lower model.top_logprobs."
     is_about_sampling = {"temperature", "top_p", "logprobs"}.intersection(named)
     if is_about_sampling and model.name.startswith("gpt-") and "reasoning_effort" not in body:
         advice += " Some GPT models take these with model.extra.reasoning_effort=none."
     return advice
 
 
-def _words_of(body: Any) -> str:
+def words_of(body: Any) -> str:
     """The message in an error's body, which each server nests in its own way."""
     if isinstance(body, list):
-        return " ".join(map(_words_of, body))
+        return " ".join(map(words_of, body))
     if not isinstance(body, dict):
         return str(body or "")
     for key in ("error", "message", "detail"):
         if body.get(key):
-            words, field = _words_of(body[key]), body.get("param")
+            words, field = words_of(body[key]), body.get("param")
             return f"{words} ({field})" if field and str(field) not in words else words
     # Without "input", where a validation error repeats the whole request.
     return json.dumps({key: body[key] for key in body if key != "input"}, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Answers from an API. A reply that is no answer is retried or raised, and never scored."""
+"""Answers from an API. A reply that is no answer is retried, and is never scored as one."""
 
 import threading
 from contextlib import suppress
@@ -30,17 +30,19 @@ class Generator:
         labels, max_tokens = self._request.labels, self._request.sampling.max_tokens
         return [choice.answer(labels, query, max_tokens) for choice in self.choices(query)]
 
-    def choices(self, query: str) -> list[Choice]:
-        """The replies that hold those answers."""
+    def choices(self, query: str, wanted: int | None = None, sent: int = 0) -> list[Choice]:
+        """The replies that hold those answers, or `wanted` more after `sent` requests."""
         request, model = self._request, self._model
-        wanted = request.sampling.answers
+        wanted = wanted or request.sampling.answers
         answers: list[Choice] = []
-        sent = fruitless = 0
+        fruitless = 0
         while len(answers) < wanted:
             count = min(wanted - len(answers), model.most_samples or wanted)
             seed = int(digest([request.seed, request.prefix + query, sent])[:7], 16)
             sent += 1
             usable = self._sample(query, count, seed)
+            if request.may_decline and not fruitless and all(c.is_declined for c in usable):
+                usable = usable if not model.retries else []  # It may be the server's fault.
             answers += usable[:count]
             if usable:
                 continue
@@ -65,6 +67,7 @@ class Generator:
             choice
             for choice in choices
             if (choice.line(labels, query).text if choice.is_chat else choice.text)
+            or (self._request.may_decline and not choice.is_cut)
         ]
 
     def _is_unfinished(self, choice: Choice, query: str) -> bool:

@@ -13,6 +13,7 @@ from grounding.models.api.settings import OPENAI, ApiSettings
 from grounding.models.decoding import Weighted
 from grounding.models.hub import fetch_file
 from grounding.models.interface import (
+    READ_WHOLE,
     Batch,
     LanguageModel,
     Request,
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _NAMES_PER_REQUEST = 32  # Some servers take no more.
+_CALLS_AFTER_EXAMPLES = 3
 _NEEDS_A_KEY = (OPENAI, "https://api.anthropic.com/", "https://generativelanguage.googleapis.com/")
 # Stored with each cached batch whose replies were checked for reasoning, limits and cut prompts.
 CHECKED = "replies_checked"
@@ -58,7 +60,7 @@ class Api(ApiSettings, LanguageModel):
             return False
         if self.endpoint == "completions":
             return not self.thinking_tokens
-        # A reply shows the alternatives to its first token alone, which must settle the answer.
+        # A reply shows only its own tokens' alternatives, so many would be needed to tell these apart.
         return len({answer[0].casefold() for answer in answers}) == len(answers)
 
     @property
@@ -136,7 +138,7 @@ class Api(ApiSettings, LanguageModel):
             os.environ.get(self.key_variable) or not self.address.startswith(_NEEDS_A_KEY),
             f"There is no API key. Put it in the environment variable {self.key_variable}.",
         )
-        return {"engine": "api", "device": self.address, CHECKED: True}
+        return {"engine": "api", "device": self.address, CHECKED: True, READ_WHOLE: True}
 
     def load_for_states(self, request: StateRequest) -> dict[str, Any]:
         return self.load(request.device) | {"reads_carriers": False}
@@ -159,19 +161,24 @@ class Api(ApiSettings, LanguageModel):
     def score(self, request: Request) -> Iterator[Batch]:
         from grounding.models.api.client import Client
         from grounding.models.api.scoring import score_labels
-        from grounding.models.api.weighing import Weigher
+        from grounding.models.api.weighing import ChatWeigher, CompletionsWeigher
 
         client = Client(self)
         if _is_ranking(request):
             yield from client.ask_all(partial(score_labels, client, request), request.queries)
         else:
-            yield from client.ask_all(Weigher(client, request).ask, request.queries)
+            weigher = ChatWeigher if self.endpoint == "chat" else CompletionsWeigher
+            yield from client.ask_all(weigher(client, request).ask, request.queries)
 
     def _query_cost(self, request: Request, query: str) -> tuple[int, int, int]:
         """One query's requests, the times that its prompt is sent, and the most tokens back."""
         if _is_ranking(request):
             texts = len(request.labels_for(query)) + 1
             return math.ceil(texts / self.most_texts), texts, texts
+        if request.operation == "score" and self.endpoint == "completions":
+            # After examples, few answers are followed to their end. Without, any may be.
+            calls = _CALLS_AFTER_EXAMPLES if request.examples else 1 + len(request.labels)
+            return calls, calls, calls
         samples = request.sampling.answers
         calls = math.ceil(samples / (self.most_samples or samples))
         return calls, calls, samples * (request.sampling.max_tokens + self.thinking_tokens)

@@ -56,6 +56,11 @@ class Choice:
         """A number of tokens that the model is sure to have written."""
         return max(len(self.logprobs), count_words(self.reasoning + (self.text or "")))
 
+    @property
+    def is_declined(self) -> bool:
+        """Whether the model or a filter ended it with nothing said."""
+        return not self.is_cut and self.text is not None and not self.text.strip()
+
     def line(self, labels: Sequence[str], question: str) -> AnswerLine:
         """Where its answer is."""
         text = self.text or ""
@@ -99,12 +104,17 @@ class Choice:
         return numbers if line.end == len(text) else []
 
 
+FILTERED = Choice("", "", (), (), False, False, True, ())
+
+
 def read_choice(choice: Record, hidden_tokens: int, may_reason: bool) -> Choice | None:
-    """A choice, or None if it was filtered or broken off.
+    """A choice, or None if it was broken off.
 
     `hidden_tokens` is how many the server says went into reasoning. `may_reason` says that a
     closing tag counts alone, which it does not in a base model's text.
     """
+    if choice["finish_reason"] in ("content_filter", "refusal"):
+        return FILTERED
     if choice["finish_reason"] not in ("stop", "length", "eos", "eos_token"):
         return None
     message = choice.get("message")

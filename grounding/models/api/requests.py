@@ -5,8 +5,9 @@ import threading
 from contextlib import suppress
 
 from grounding.errors import GroundingError, require
-from grounding.models.api.client import MALFORMED, BadRequest, Client
-from grounding.models.api.replies import Choice, count_words, read_choice
+from grounding.models.api.client import MALFORMED, BadRequest, Client, Filtered
+from grounding.models.api.errors import fewer_listed
+from grounding.models.api.replies import FILTERED, Choice, count_words, read_choice
 from grounding.models.decoding import Weighted
 from grounding.models.interface import Request
 from grounding.runs.options import Record
@@ -25,10 +26,21 @@ class Sender:
         self._lock = threading.Lock()
         self._longest_tried = 0  # The characters of the longest query that needs no new trial.
         self._cuts = False
+        self._listed = self._model.top_logprobs  # It falls if the server allows fewer.
 
     def send(self, query: str, count: int, seed: int, limit: int) -> list[Choice]:
         """Up to `count` samples of `limit` tokens. There are none if the reply was unreadable."""
-        choices, tokens_read = self._send(query, count, seed, limit)
+        listed = self._listed
+        try:
+            choices, tokens_read = self._send(query, count, seed, limit)
+        except BadRequest as refusal:
+            if isinstance(refusal, Filtered) and self._request.may_decline:
+                return [FILTERED] * count
+            is_weighed = isinstance(self._request.decoding, Weighted)
+            if not (is_weighed and (fewer := fewer_listed(refusal.said, listed))):
+                raise
+            self._listed = min(self._listed, fewer)
+            return self.send(query, count, seed, limit)
         is_checked = tokens_read and self._model.check_prompt
         require(
             not (is_checked and self._is_cut(query, tokens_read, limit)),
@@ -72,7 +84,7 @@ class Sender:
             fields["logprobs"] = True if model.endpoint == "chat" else 1
         if isinstance(request.decoding, Weighted):
             field = "top_logprobs" if model.endpoint == "chat" else "logprobs"
-            fields[field] = model.top_logprobs
+            fields[field] = self._listed
         if model.endpoint == "completions":
             return model.as_sent(fields | {"prompt": padding + request.prefix + query})
         messages = request.conversation(query, model.system)

@@ -8,10 +8,13 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from grounding.errors import Refused, require
 from grounding.models.decoding import NextWord, Weighted
 from grounding.models.estimates import runs_of
 from grounding.models.interface import (
+    READ_WHOLE,
     Answer,
     ArrayBatch,
     Batch,
@@ -20,20 +23,22 @@ from grounding.models.interface import (
     Source,
     StateBatch,
     StateRequest,
+    Vectors,
 )
 from grounding.models.local import tokens
 from grounding.models.local.chat import CLOSE_THOUGHT, as_chat, end_of_turn
 from grounding.models.local.editing import counting
 from grounding.models.local.fitness import (
-    check_answers_differ,
     check_can_edit,
     check_predicts_text,
     check_token_ids,
     misreadings,
 )
 from grounding.models.local.pretrained import Placement, Precision, Pretrained
+from grounding.models.local.scale_spelling import SpeltScale, spell_scale
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
 from grounding.models.local.words import spelling
+from grounding.models.scales.answers import ScaleAnswers
 from grounding.runs.digests import digest
 from grounding.runs.grouping import group_by
 from grounding.runs.ids import hashed_as
@@ -45,6 +50,7 @@ from grounding.text.sentences import note
 if TYPE_CHECKING:
     from grounding.models.local.causal_runner import CausalRunner
     from grounding.models.local.states.extraction import Extractor
+    from grounding.models.local.states.static import StaticEmbedder
     from grounding.models.local.word_runner import MaskFiller, WordRunner
 
 # A pruned ranking follows about this many tokens for each label that it keeps, and this many more.
@@ -101,19 +107,19 @@ class Causal(Pretrained):
 
     @property
     def takes_contrasts(self) -> bool:
-        config = self._saved_config
+        config = self.saved_config
         has_head = all(kind.endswith(_WORD_HEADS) for kind in config.get("architectures") or ())
         return has_head and not self.chat and not config.get("is_encoder_decoder")
 
     @property
     def fills_masks(self) -> bool:
         """Whether it was saved with a masked model's head."""
-        kinds = self._saved_config.get("architectures") or ()
+        kinds = self.saved_config.get("architectures") or ()
         return any(kind.endswith(_MASKED_HEADS) for kind in kinds)
 
     @property
-    def _saved_config(self) -> Record:
-        """From the file, since a cached run must not import transformers."""
+    def saved_config(self) -> Record:
+        """Its config, from the file, since a cached run must not import transformers."""
         return self.checkpoint.read("config.json")
 
     def identity(self) -> dict[str, Any] | None:
@@ -149,6 +155,8 @@ class Causal(Pretrained):
             endings = [ending for each in self._distinct_endings(request) for ending in each]
             check_token_ids(self, endings)
             room = max(map(len, endings))
+            if isinstance(request.decoding, Weighted):
+                room = self._scale(request).room
         if request.thinking:
             room += request.thinking + len(self.tokenizer.tokenize(CLOSE_THOUGHT))
         return Lengths([len(shared) + len(rest) for rest in rests], len(shared), room, self.window)
@@ -173,6 +181,8 @@ class Causal(Pretrained):
         return identity
 
     def state_shape(self) -> tuple[int, int]:
+        if self.checkpoint.is_static:
+            return 1, self.saved_config.get("hidden_dim") or super().state_shape()[1]
         config = self.architecture.get_text_config()
         return 1 if self._is_embedder else config.num_hidden_layers + 1, config.hidden_size
 
@@ -185,7 +195,7 @@ class Causal(Pretrained):
 
         assert runtime.planner
         if isinstance(first := requests[0], StateRequest):
-            if first.source == "embeddings":  # Those are looked up.
+            if first.source == "embeddings" or self.checkpoint.is_static:  # Those are looked up.
                 return Work()
             return work_on(self, [self._count_names(first)], runtime, first.source)
         work = work_on(self, list(map(self._count, requests)), runtime)
@@ -199,7 +209,7 @@ class Causal(Pretrained):
 
     def load_for_states(self, request: StateRequest) -> dict[str, Any]:
         facts = self._extractor(request).facts
-        if request.source != "embeddings":
+        if request.source != "embeddings" and not self.checkpoint.is_static:
             self._suggest_mixed(facts, map(self._count_names, [request]), request.device)
         return facts
 
@@ -213,11 +223,12 @@ class Causal(Pretrained):
     def load_for_answers(self, requests: Sequence[Request]) -> dict[str, Any]:
         if self._is_for_masks(requests[0]):
             self.place(requests[0].device)
-            return self._load_filler(requests[0].device).facts
+            return self._load_filler(requests[0].device).facts | {READ_WHOLE: True}
         facts, runner = self.load(requests[0].device), self._runner(requests[0].device)
         roundable = (self._count(request) for request in requests if not request.is_paired)
         self._suggest_mixed(facts, roundable, requests[0].device)
-        return facts | runner.prepare(max(self.measure(r).needed for r in requests), self.window)
+        longest = max(self.measure(request).needed for request in requests)
+        return facts | runner.prepare(longest, self.window) | {READ_WHOLE: True}
 
     def generate(self, request: Request) -> Iterator[Batch]:
         return self._ready(request).generate(request, *self.encode(request))
@@ -225,6 +236,8 @@ class Causal(Pretrained):
     def score(self, request: Request) -> Iterator[Batch]:
         if self._is_for_masks(request):
             return self._word_answers(request)
+        if isinstance(request.decoding, Weighted):
+            return self._ready(request).weigh(request, *self.encode(request), self._scale(request))
         endings = [self.endings(request, query) for query in request.queries]
         return self._ready(request).score(request, *self.encode(request), endings)
 
@@ -256,7 +269,7 @@ class Causal(Pretrained):
 
     def encode(self, request: Request) -> tuple[Tokens, list[Tokens]]:
         """The tokens that all the request's inputs start with, and the rest of each."""
-        tails = [query + request.suffix for query in request.queries]
+        tails = [request.as_read(query) + request.suffix for query in request.queries]
         if self.architecture.is_encoder_decoder:  # Its input is a whole text, with an end token.
             texts = [request.prefix + tail for tail in tails]
             return (), tokenise(self.tokenizer, texts, True, request.memo)
@@ -266,7 +279,7 @@ class Causal(Pretrained):
     def endings(self, request: Request, query: str) -> dict[str, Tokens]:
         """Each label to score after a query, as a whole answer: its text and its tokens."""
         if isinstance(request.decoding, Weighted):
-            return self._scale_endings(request)
+            return {text: spelt for spelt, text in self._scale(request).texts.items()}
         if self.architecture.is_encoder_decoder:  # Its answer is a text of its own.
             labels, end = request.labels_for(query), self.tokenizer.eos_token_id
             spelt = tokenise(self.tokenizer, labels, False, request.memo)
@@ -281,35 +294,29 @@ class Causal(Pretrained):
             known.update(zip(unknown, spelt, strict=True))
         return {text: known[text] for text in texts}
 
-    def _scale_endings(self, request: Request) -> dict[str, Tokens]:
-        """The same after every query. An answer of one token needs no node of its own."""
+    def _scale(self, request: Request) -> SpeltScale:
+        """The request's answers, which are spelt the same after every query."""
         if (key := (id(self), "scale")) not in request.memo:
-            texts = [self._lead(request) + label for label in request.labels]
-            if self.architecture.is_encoder_decoder:
-                bare = tokenise(self.tokenizer, request.labels, False, request.memo)
-                closed = [(*each, self.tokenizer.eos_token_id) for each in bare]
-            else:
-                stop = end_of_turn(self.tokenizer) if self.chat else "\n"
-                both = [*texts, *(text + stop for text in texts)]
-                spelt = tokens.encode_endings(self.tokenizer, self._context(request, ""), both)
-                bare, closed = spelt[: len(texts)], spelt[len(texts) :]
-            endings = tokens.closed_where_needed(bare, closed)
-            check_answers_differ(self, dict(zip(request.labels, endings, strict=True)))
-            request.memo[key] = dict(zip(texts, endings, strict=True))
-        known: dict[str, Tokens] = request.memo[key]
+            is_masked, scale = self.fills_masks, ScaleAnswers(request.labels, self.chat)
+            context = spelling.CONTEXT if is_masked else self._context(request, "")
+            request.memo[key] = spell_scale(self, scale, context, self._lead(request), is_masked)
+        known: SpeltScale = request.memo[key]
         return known
 
     def _is_for_masks(self, request: Request) -> bool:
         return isinstance(request.decoding, NextWord | Weighted) and self.fills_masks
 
     def _spell(self, request: Request) -> spelling.Spelt:
-        if request.operation == "score_words" or self.fills_masks:
+        shares = None
+        if isinstance(request.decoding, Weighted):
+            words, shares = list(self._scale(request).texts), self._scale(request).shares
+        elif request.operation == "score_words" or self.fills_masks:
             words = spelling.spell_words(self, request)
         else:
             words = list(self.endings(request, request.queries[0]).values())
         texts = spelling.spell_texts(self, request, request.queries, self.fills_masks)
         mask = self.tokenizer.mask_token_id if self.fills_masks else None
-        return spelling.Spelt(texts, words, mask)
+        return spelling.Spelt(texts, words, mask, shares)
 
     def _word_scores(self, request: Request, normalised: bool) -> Iterator[ArrayBatch]:
         runner, spelt = self._word_runner(request), self._spell(request)
@@ -322,11 +329,16 @@ class Causal(Pretrained):
     def _word_answers(self, request: Request) -> Iterator[Batch]:
         """The labels' log-probabilities as answers: all for the first edit, and so on."""
         labels = request.labels_for(request.queries[0])
+        shares = self._scale(request).shares if isinstance(request.decoding, Weighted) else None
+
+        def answers(scores: Vectors) -> list[Answer]:
+            logprobs = scores.astype(float)
+            if shares is not None:  # Rounding may leave a 1 a little less than its 10.
+                logprobs = np.log((np.exp(logprobs) @ shares.T).clip(np.finfo(float).tiny))
+            return [Answer(a, "", p) for a, p in zip(cycle(labels), logprobs.ravel().tolist())]
+
         for batch in self._word_scores(request, normalised=True):
-            yield {
-                index: [Answer(a, "", p) for a, p in zip(cycle(labels), scores.ravel().tolist())]
-                for index, scores in batch.items()
-            }
+            yield {index: answers(scores) for index, scores in batch.items()}
 
     def _word_runner(self, request: Request) -> "WordRunner":
         assert not request.thinking
@@ -352,7 +364,7 @@ class Causal(Pretrained):
 
     def _context(self, request: Request, query: str) -> str:
         """The end of an input, from its last line's start: all that a label's tokens depend on."""
-        text = (query or request.queries[0]) + request.suffix
+        text = request.as_read(query or request.queries[0]) + request.suffix
         return text[text.rstrip().rfind("\n") + 1 :]
 
     def _distinct_endings(self, request: Request) -> list[list[Tokens]]:
@@ -383,6 +395,9 @@ class Causal(Pretrained):
 
     def _fed_back(self, request: Request) -> float:
         """The tokens read after one query: of its labels, or of answers that are as long."""
+        if isinstance(request.decoding, Weighted):  # After examples, few answers are read back.
+            stems = distinct_tokens(text[:-1] for text in self._scale(request).texts)
+            return stems + (1 if request.examples else len(request.labels))
         if request.decoding and request.operation == "score":
             options, top = self._distinct_endings(request), request.decoding.kept_labels
             whole = fmean(distinct_tokens(ending[:-1] for ending in each) for each in options)
@@ -418,7 +433,7 @@ class Causal(Pretrained):
             runner.prepare(needed, self.window)
         return runner
 
-    def _extractor(self, request: StateRequest) -> "Extractor":
+    def _extractor(self, request: StateRequest) -> "Extractor | StaticEmbedder":
         from grounding.models.local import loading
 
         return loading.extractor(self, request, self._placement(request.device))

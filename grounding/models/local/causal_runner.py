@@ -23,8 +23,11 @@ from grounding.models.local.engine.interface import NOT_FINITE, Continuation, En
 from grounding.models.local.engine.memory import is_out_of_memory
 from grounding.models.local.engine.prefix_tree import TreeEngine
 from grounding.models.local.engine.sampling import Sampling
+from grounding.models.local.engine.weighing import ScaleSearch
+from grounding.models.local.scale_spelling import SpeltScale
 from grounding.models.local.word_runner import Job, WordRunner
 from grounding.models.local.words.passes import Passes, TreePasses
+from grounding.models.scales.weighing import NO_ANSWER
 from grounding.runs.digests import digest, uniforms
 from grounding.spaces.text import normalise
 
@@ -33,6 +36,7 @@ Endings = Mapping[str, Tokens]
 
 log = logging.getLogger(__name__)
 
+_END = "\0"
 _NO_MEMORY = (
     "Out of memory, even with the smallest chunks. "
     "Try model.precision=mixed, model.device_map=auto or fewer domain.shots."
@@ -113,6 +117,21 @@ class CausalRunner(WordRunner):
         with mixed.unrounded() if request.is_paired else nullcontext():
             for chunk in self._within_memory(attempt, rests, endings):
                 yield {i: answers(i, scores) for i, scores in chunk.items()}
+
+    def weigh(
+        self, request: Request, shared: Tokens, rests: list[Tokens], spelt: SpeltScale
+    ) -> Iterator[Batch]:
+        """Each of a scale's answers that has any probability."""
+        thoughts, rests = self._after_thinking(request, shared, rests)
+        search = ScaleSearch(spelt, bool(request.examples), self._pieces, self._decode)
+
+        def answer(i: int, found: Continuation) -> Answer:
+            label = request.labels[found.tokens[0]]
+            return Answer(label, thoughts[i] + label, found.logprob)
+
+        attempt = partial(self.engine.generate, shared, search=search)
+        for chunk in self._within_memory(attempt, rests):
+            yield {i: [answer(i, each) for each in chunk[i]] or [NO_ANSWER] for i in chunk}
 
     def score_texts(self, texts: Sequence[Tokens]) -> Iterator[Batch]:
         """The log-probability of each text's tokens after its first."""
@@ -235,16 +254,27 @@ class CausalRunner(WordRunner):
         return tokens, str(self._tokenizer.decode(tokens))
 
     @cached_property
+    def _pieces(self) -> list[str]:
+        """The text that each token adds to a reply. One that ends it or has no text adds an end."""
+        (lead, before), size = self._lead, min(self._tokenizer_size, self._vocabulary_size)
+        texts = self._decode_each([[*lead, token] for token in range(size)])
+        pieces = [text.removeprefix(before) or _END for text in texts]
+        pieces += [_END] * (self._vocabulary_size - size)
+        return [_END if token in self._ends else piece for token, piece in enumerate(pieces)]
+
+    @cached_property
     def _turn_ends(self) -> set[Any]:
         tokens = self._tokenizer.encode(end_of_turn(self._tokenizer), add_special_tokens=False)
         return set(tokens) & set(self._tokenizer.added_tokens_decoder)
 
+    def _decode_each(self, rows: list[list[int]]) -> list[str]:
+        if not self._tokenizer.is_fast:
+            return list(self._tokenizer.batch_decode(rows))
+        return list(self._tokenizer.backend_tokenizer.decode_batch(rows, skip_special_tokens=False))
+
     def _find_newlines(self) -> torch.Tensor:
         ids = [[token] for token in range(min(self._tokenizer_size, self._vocabulary_size))]
-        if self._tokenizer.is_fast:
-            texts = self._tokenizer.backend_tokenizer.decode_batch(ids, skip_special_tokens=False)
-        else:
-            texts = self._tokenizer.batch_decode(ids)
+        texts = self._decode_each(ids)
         newlines = torch.zeros(self._vocabulary_size, dtype=torch.bool)
         newlines[: len(texts)] = torch.tensor(["\n" in text for text in texts])
         return newlines

@@ -31,10 +31,11 @@ def as_chat(
         return _render(tokenizer, request.conversation(query, system), thinks=thinking > 0)
 
     prefix, _, suffix = render(_SLOT).partition(_SLOT)
-    require(
-        render(request.queries[0]) == prefix + request.queries[0] + suffix,
-        "This model's chat template rewrites the user's text. Set model.chat=false.",
-    )
+    first = request.queries[0]
+    readings = [request, replace(request, trims="last"), replace(request, trims="both")]
+    fitting = [each for each in readings if render(first) == prefix + each.as_read(first) + suffix]
+    require(fitting, "This model's chat template rewrites the user's text. Set model.chat=false.")
+    request = fitting[0]
     is_thinking = suffix.rfind(OPEN_THOUGHT) > suffix.rfind(CLOSE_THOUGHT.strip())
     if thinking:
         require(
@@ -58,8 +59,11 @@ def _before_reply(tokenizer: Tokenizer) -> str:
 
 
 def end_of_turn(tokenizer: Tokenizer) -> str:
-    """The text with which the chat template closes a reply."""
+    """The text with which the chat template closes a reply, or else opens the next turn."""
     after = _render(tokenizer, _EXCHANGE, open_reply=False).partition(_SLOT)[2]
+    if not after:
+        going_on = [*_EXCHANGE, {"role": "user", "content": _SLOT}]
+        after = _render(tokenizer, going_on, open_reply=False).split(_SLOT)[1]
     return after.rstrip() or after
 
 

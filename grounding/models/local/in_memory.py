@@ -74,7 +74,7 @@ class InMemory(Causal):
         return self._model.config
 
     @property
-    def _saved_config(self) -> Record:
+    def saved_config(self) -> Record:
         return {**self.architecture.to_dict(), "architectures": [type(self._model).__name__]}
 
     def identity(self) -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ from grounding.models.local.precision import warn_if_too_large
 from grounding.models.local.pretrained import Placement, Pretrained, load_once
 from grounding.models.local.states.embedder import Embedder
 from grounding.models.local.states.extraction import Extractor
+from grounding.models.local.states.static import StaticEmbedder
 from grounding.models.local.untrained import untrained
 from grounding.models.local.word_runner import MaskFiller
 from grounding.runs.digests import digest
@@ -58,8 +59,14 @@ def filler(model: Pretrained, placement: Placement) -> MaskFiller:
     return _trained(model, AutoModelForMaskedLM, placement).filler
 
 
-def extractor(model: Pretrained, request: StateRequest, placement: Placement) -> Extractor:
+def extractor(
+    model: Pretrained, request: StateRequest, placement: Placement
+) -> Extractor | StaticEmbedder:
     """What gives the request's states: the checkpoint, or its untrained copy."""
+    if model.checkpoint.is_static:
+        seed = request.seed if request.source == "untrained" else None
+        table = digest([model.state_identity(), seed])
+        return load_once(table, lambda: StaticEmbedder(model.checkpoint, seed))
     checkpoint, config = model.checkpoint, model.architecture
     auto_class = weights.saved_class(config)
     # An embedder's identity also covers its modules' own files.

@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
+from grounding.errors import Refused
 from grounding.models.hub import HUB_ID, Checkpoint, explaining_failure, locate, quiet_transformers
 from grounding.models.interface import LanguageModel
 from grounding.models.local.engine.memory import return_freed_memory
@@ -139,6 +140,11 @@ def unload(but: Hashable = None) -> None:
 def _open(checkpoint: Checkpoint) -> tuple[Tokenizer, "PreTrainedConfig"]:
     import transformers
 
+    if checkpoint.is_static:
+        raise Refused(
+            f"{checkpoint.source} is a table of token vectors, which gives no answers. "
+            "Use study=geometry."
+        )
     quiet_transformers()
     options: dict[str, Any] = {"revision": checkpoint.commit, "trust_remote_code": False}
     with explaining_failure(checkpoint.source):

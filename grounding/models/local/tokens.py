@@ -60,10 +60,13 @@ def encode_inputs(
     if (key := (id(tokenizer), special, prefix)) not in memo:
         # Only the special tokens that open a text: one that closes it would end the prompt.
         start = start_tokens(tokenizer) if special else ()
-        head, cut = _safe_cut(tokenizer, prefix, tails[0])
-        memo[key] = start + head, cut
-    head, cut = memo[key]
+        memo[key] = start, *_safe_cut(tokenizer, prefix, tails[0])
+    start, head, cut = memo[key]
     rests = tokenise(tokenizer, [prefix[cut:] + tail for tail in tails], False, memo)
+    if head:
+        head = lacking_start(start, head) + head
+    else:
+        rests = [lacking_start(start, rest) + rest for rest in rests]
     first = min(rests)
     shared = min(common_length(first, max(rests)), min(map(len, rests)) - 1)
     return head + first[:shared], [rest[shared:] for rest in rests]
@@ -107,10 +110,9 @@ def encode_endings(tokenizer: Tokenizer, context: str, endings: Sequence[str]) -
     ]
 
 
-def closed_where_needed(bare: Sequence[Tokens], closed: Sequence[Tokens]) -> list[Tokens]:
-    """Each answer's bare tokens, or its closed ones if they start another answer, as 1 may 10."""
-    starts = {tokens[:length] for tokens in bare for length in range(len(tokens))}
-    return [shut if tokens in starts else tokens for tokens, shut in zip(bare, closed, strict=True)]
+def lacking_start(start: Tokens, text: Tokens) -> Tokens:
+    """The start tokens, unless the text has its own, as one pasted from a chat template does."""
+    return () if text[: len(start)] == start else start
 
 
 def start_tokens(tokenizer: Tokenizer) -> tuple[int, ...]:

@@ -63,7 +63,9 @@ class WordRunner(ABC):
             with explaining_lack_of_memory("while checking the gradient"):
                 prove_gradients(self._model, passes, blocks, spelt.mask)
             self._with_true_gradients.add(type(passes))
-        differentiator = Differentiator(passes, blocks, spelt.words, spelt.mask, asked)
+        differentiator = Differentiator(
+            passes, blocks, spelt.words, spelt.mask, asked, spelt.shares
+        )
         return self._run(differentiator.gradients, spelt.texts)
 
     def _states(self, spelt: Spelt, layer: int, texts: Sequence[Text]) -> list[Vector]:

@@ -124,7 +124,7 @@ def _needing(finding: Finding, check: Check) -> Finding:
 
 
 def _unanswered(score: Interval, on_scale: Interval | None) -> Caveat | None:
-    if on_scale and (share := on_scale["value"] or 0.0) < LEAST_ON_SCALE:
+    if on_scale and (share := on_scale["value"]) is not None and share < LEAST_ON_SCALE:
         return Caveat("ratings.off_scale", {"on_scale": share}, "bars both")
     if score["value"] is None:
         return Caveat("ratings.few_rated", {"needed": FEWEST_ROWS}, "bars both")

@@ -69,7 +69,7 @@ class Scores:
         if unnamed:
             correlations["spearman_unnamed"] = correlate(truth, unnamed.ratings)
         if isinstance(rated, Answered):
-            likeliest = rated.asked.question.scale.likeliest(rated.probabilities)
+            likeliest = rated.asked.question.scale.likeliest(rated.answered)
             correlations["spearman_top"] = correlate(truth, Ratings.over_prompts(likeliest))
         by_draw = [
             spearman(truth[is_rated], each[is_rated]) or 0.0

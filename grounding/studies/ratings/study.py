@@ -8,6 +8,7 @@ import numpy as np
 from grounding.errors import Refused, TooLittleData, require
 from grounding.instruments.controls import Controls
 from grounding.instruments.rating.agreement import FEWEST_ROWS
+from grounding.instruments.rating.angles import angles
 from grounding.instruments.rating.answers import Answered, Rated, requests_of
 from grounding.instruments.rating.asking import SAMPLES, Questionnaire
 from grounding.instruments.rating.design import Design
@@ -16,7 +17,7 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.instruments.sample import Sample
 from grounding.models.answering import preview
 from grounding.models.interface import LanguageModel
-from grounding.runs.facts import Facts, Identity
+from grounding.runs.facts import Facts, Identity, Unanswered
 from grounding.runs.files import to_csv
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
@@ -120,6 +121,12 @@ class RatingStudy(Design, Study):
             "is_sampled": not all(map(self._model.weighs, scales)),
             **result.facts,
         }
+        if not_asked := angles(self.domain):
+            facts["not_asked"] = not_asked
+        main = replies.scored or unscored
+        if counts := {a: each.unanswered for a, each in main.items() if isinstance(each, Answered)}:
+            facts["unanswered"] = counts
+            notes += _on_unanswered(counts)
         return replace(
             result,
             notes=notes,
@@ -196,6 +203,15 @@ def _on_domain(domain: Domain) -> list[str]:
         return notes
     on_points = ("spaces.scaling", "spaces.from_similarities")
     return [n for n in notes if n != domain.doubt_on_points and code_of(n) not in on_points]
+
+
+def _on_unanswered(counts: dict[str, Unanswered]) -> list[str]:
+    return [
+        note(f"ratings.notes.queries_{kind}", axis=axis, count=count, queries=own["queries"])
+        for axis, own in counts.items()
+        for kind, count in (("off_scale", own["off_scale"]), ("unsettled", own["unsettled"]))
+        if count
+    ]
 
 
 def _unscored(unscored: dict[str, Rated]) -> Result:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from grounding.instruments.rating.angles import angles
 from grounding.runs.folder import Result
 from grounding.runs.measures import Measures
 from grounding.runs.options import Record
@@ -71,6 +72,8 @@ def result_of(
             "problems": plan.left_out,
         },
     )
+    if not_asked := angles(plan.concepts.domain):
+        result.facts["not_asked"] = not_asked
     if not (is_full and steered):
         return result
     from grounding.studies.steering import figures  # Late: matplotlib is slow to import.

@@ -88,8 +88,17 @@ notes:
     The model does not answer {{ question | quoted }} on its scale, so do not use those ratings.
     Reword it, or give a domain to take examples from.
   unanswered: >-
-    Left out of {{ axis }}, with no answer on the scale:
+    Left out of {{ axis }}, with no rating:
     {{ names | map("literal") | list | first_few(most=5) }}.
+  queries_off_scale: >-
+    {{ count | thousands }} of {{ queries | counted("query", "queries") }}{{ " on " ~ axis if axis }}
+    got no answer on the scale, and so no rating.
+  queries_unsettled: >-
+    For {{ count | thousands }} of {{ queries | counted("query", "queries") }}{{ " on " ~ axis if axis }},
+    the server listed too few tokens to settle a rating, so those have none. Raise model.top_logprobs
+    if the server allows it, or set model.logprobs=false to rate from samples.
+  angle: >-
+    {{ axis }} is not asked about. It is an angle, which has no low end and no high end to rate between.
   two_answers: scale allows only its two answers. For a range, list every step.
   empty_cells: >-
     Not rated, for an empty cell under {{ columns | join(" or ") }}:

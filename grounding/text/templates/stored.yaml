@@ -21,10 +21,11 @@ faults:
   plain_encoder: this sentence embedder was read as a plain encoder
   embedder_settings: some of this sentence embedder's settings were not applied
   common_settings: only the common settings of a sentence embedder were applied
+  experts: a model with experts could be taken for one that reads both ways
   vector_keys: keys and names with spaces or signs could be misread
 cache:
   states: >-
-    States of {{ model }} that version 0.1.0 cached may be wrong, since {{ fault }}. They are computed
+    States of {{ model }} that an earlier version cached may be wrong, since {{ fault }}. They are computed
     again. Runs that were stored from them may be wrong too, so run those again.
   misread: "{{ model }} is asked again for cached answers that may have been misread."
   unchecked: >-

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from grounding.errors import require
@@ -34,7 +35,10 @@ class _Group(NamedTuple):
 
 
 class Differentiator:
-    """Gives the gradients that are `asked`, of readouts of these words' scores."""
+    """Gives the gradients that are `asked`, of readouts of these words' scores.
+
+    On a scale, `shares` turn the words' probabilities into its answers', as (answers, words).
+    """
 
     def __init__(
         self,
@@ -43,9 +47,13 @@ class Differentiator:
         words: Sequence[Tokens],
         mask: int | None,
         asked: Gradients,
+        shares: NDArray[np.float32] | None = None,
     ) -> None:
         self._passes, self._blocks, self._asked = passes, blocks, asked
         weights = np.array(asked.weights, np.float32)
+        self._totals = torch.ones(len(words))
+        if shares is not None and asked.is_mean:
+            weights, self._totals = weights @ shares, torch.from_numpy(shares.sum(axis=0))
         # On a scale, an answer whose value is 0 still takes probability from the others.
         is_read = (weights != 0) | asked.is_mean
 
@@ -87,6 +95,7 @@ class Differentiator:
             scores = group.reader.scores(texts, partial(self._blocks.adding, vectors))
             if self._asked.is_mean:
                 scores = scores.softmax(dim=-1)
+                scores = scores / (scores @ self._totals.to(scores))[:, None]
             totals = scores.sum(dim=0)
 
             def backward(weights: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.masking_utils import causal_mask_function
 
@@ -22,6 +23,8 @@ from grounding.models.local.engine.trunk import Size
 IMPLEMENTATION = "grounding_tree"
 
 # The public function hides the log-sum-exp, without which two attentions cannot be merged.
+# cuDNN, which torch prefers on recent GPUs, plans anew for each shape, and every tree has its own.
+_WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 _flash_attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 # Tensors that models hand on to every attention function, and that none reads.
 _PASSED_ALONG = frozenset({"position_ids", "cache_position"})
@@ -113,7 +116,8 @@ def _attend_densely(
         return _with_sinks(*_attend(query, used[:1], used[1:], mask, scores), scores)
     if (groups := query.shape[1] // used.shape[1]) > 1:
         used = used.repeat_interleave(groups, dim=1)
-    return F.scaled_dot_product_attention(query, used[:1], used[1:], mask, scale=scores.scale)
+    with sdpa_kernel(_WITHOUT_CUDNN):
+        return F.scaled_dot_product_attention(query, used[:1], used[1:], mask, scale=scores.scale)
 
 
 def _attend_with_gradient(

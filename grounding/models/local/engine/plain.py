@@ -54,7 +54,7 @@ class PlainEngine(Engine):
         return logits.float().log_softmax(dim=-1)
 
 
-def last_logits_only(model: PreTrainedModel, last: int | Tensor) -> dict[str, int | Tensor]:
+def last_logits_only(model: PreTrainedModel, last: int | list[int]) -> dict[str, int | list[int]]:
     """The argument that spares a model the logits of other positions, if it has one."""
     is_known = "logits_to_keep" in inspect.signature(model.forward).parameters
     return {"logits_to_keep": last} if is_known else {}

@@ -109,7 +109,8 @@ def random_tokens(model: PreTrainedModel, count: int) -> Tokens:
 @torch.inference_mode()
 def _plain_pass(model: PreTrainedModel, tokens: Tokens) -> Tensor:
     """The log-probabilities after each of the first and the last `_END` tokens."""
-    kept = torch.tensor([*range(_END), *range(len(tokens) - _END, len(tokens))])
+    # A list, since a model on several GPUs moves a tensor to the first, and indexes on the last.
+    kept = [*range(_END), *range(len(tokens) - _END, len(tokens))]
     options = last_logits_only(model, kept)
     batch = torch.tensor([tokens], device=model.device)
     logits: Tensor = model(input_ids=batch, use_cache=False, **options).logits[0]

@@ -21,6 +21,7 @@ class Extractor:
 
     def __init__(self, model: PreTrainedModel, tokenizer: Tokenizer, window: int | None) -> None:
         self.facts = describe(model) | {"engine": "states", "states_checked": True}
+        self.facts["direction_checked"] = True
         self.facts["unknown_token"] = unknown_token(tokenizer)
         # SigLIP was trained on texts that were padded to its window, with no mask.
         self._pads = model.config.model_type.startswith("siglip")

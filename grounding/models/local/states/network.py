@@ -25,6 +25,8 @@ _GPU_TOKENS = 2048
 _LONGEST_SHARED = 64
 # Rows and lengths are rounded up to these, so that one proof serves trees of about the same size.
 _ROW_STEP, _LENGTH_STEP = 128, 16
+# The trial of whether it is causal: the tokens that are changed, and the share that is rounding.
+_EACH_SIDE, _MOST_FROM_LATER = 3, 0.05
 
 
 class Network:
@@ -41,9 +43,18 @@ class Network:
     @torch.inference_mode()
     @mixed.unrounded()
     def is_causal(self) -> bool:
-        """Found by trial, since one architecture can be published both ways."""
-        first, second = (self._forward(torch.tensor([[5, 6, end]]))[-1, 0, :2] for end in (7, 8))
-        return torch.allclose(first, second, rtol=1e-5, atol=1e-6)
+        """Found by trial, since one architecture can be published both ways.
+
+        Experts round differently when a later token changes. So what later tokens do to a state
+        is set against what earlier ones do, which is about as much in a model that reads both ways.
+        """
+        usual = torch.tensor(random_tokens(self._body, 2 * _EACH_SIDE + 1))
+        sentences = usual.repeat(3, 1)
+        sentences[1, :_EACH_SIDE] -= 1
+        sentences[2, -_EACH_SIDE:] -= 1
+        state, *changed = self._forward(sentences)[-1, :, _EACH_SIDE]
+        by_earlier, by_later = (float((each - state).norm()) for each in changed)
+        return by_later <= _MOST_FROM_LATER * by_earlier or torch.allclose(state, changed[1])
 
     @torch.inference_mode()
     def states(self, spans: Sequence[Span]) -> Iterator[tuple[int, Tensor]]:

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from grounding.errors import require
 from grounding.models.decoding import Weighted
 from grounding.models.interface import Lengths, Request
@@ -16,13 +19,14 @@ from grounding.models.local.tokens import (
     common_length,
     distinct_tokens,
     encode_endings,
+    lacking_start,
     start_tokens,
     tokenise,
 )
 from grounding.models.spacing import full_stop, lead_of
 
 # A word is spelt as it is inside a text. Tokenizers seldom join a digit to what follows it.
-_CONTEXT = "1"
+CONTEXT = "1"
 
 
 class Text(NamedTuple):
@@ -42,17 +46,21 @@ class Text(NamedTuple):
 
 
 class Spelt(NamedTuple):
-    """A request's texts and words. `mask` is a masked model's token for a gap."""
+    """A request's texts and words. `mask` is a masked model's token for a gap.
+
+    If the words spell a scale's answers, `shares` are those of its `SpeltScale`.
+    """
 
     texts: Sequence[Text]
     words: Sequence[Tokens]
     mask: int | None
+    shares: NDArray[np.float32] | None = None
 
 
 def spell_words(model: Pretrained, request: Request) -> list[Tokens]:
     """Refuses words that the model could not tell apart."""
     spaced = [_lead(request, word) + word for word in request.labels]
-    words = encode_endings(model.tokenizer, _CONTEXT, spaced)
+    words = encode_endings(model.tokenizer, CONTEXT, spaced)
     check_words_differ(model, dict(zip(request.labels, words, strict=True)))
     return words
 
@@ -68,14 +76,17 @@ def spell_texts(
         closing += lead + tokenizer.mask_token + full_stop(request.labels)
     # A masked model gets all of its special tokens, and a chat template writes its own.
     start = () if is_masked or request.form == "chat" else start_tokens(tokenizer)
-    wholes = [request.prefix + query + closing for query in queries]
-    texts = [Text(start + each) for each in tokenise(tokenizer, wholes, is_masked, request.memo)]
+    wholes = [request.prefix + request.as_read(query) + closing for query in queries]
+    spelt = tokenise(tokenizer, wholes, is_masked, request.memo)
+    texts = [Text(lacking_start(start, each) + each) for each in spelt]
     require(all(t.before for t in texts), f"The tokenizer of {model.name} keeps nothing of a text.")
     if request.names:
         for index, (query, whole) in enumerate(zip(queries, wholes, strict=True)):
-            first, last = (len(request.prefix) + end for end in request.names[query])
+            offset = len(request.prefix) - query.index(request.as_read(query))
+            first, last = (offset + end for end in request.names[query])
             inside = _tokens_between(tokenizer, whole, first, last, is_masked)
-            name = range(len(start) + inside[0], len(start) + inside[-1] + 1)
+            added = len(texts[index].before) - len(spelt[index])
+            name = range(added + inside[0], added + inside[-1] + 1)
             texts[index] = texts[index]._replace(name=name)
     return [_cut_at_last(tokenizer.mask_token_id, text) for text in texts] if is_masked else texts
 
