@@ -43,7 +43,7 @@ def tokenizer_of(tokens, template=TEMPLATE):
 
 
 def network_of(replies, tokenizer, cue):
-    """A causal model that gives those replies after `cue`, and ends any other text."""
+    """A causal model that gives those replies after `cue`, which only the plain engine can serve."""
 
     class ScriptedForCausalLM(LlamaForCausalLM):
         def forward(self, input_ids, **_):
@@ -53,7 +53,8 @@ def network_of(replies, tokenizer, cue):
                 for place, token in enumerate(tokenizer.convert_ids_to_tokens(tokens)):
                     text += token
                     _, is_asked, written = text.rpartition(cue)
-                    for each, p in following(replies if is_asked else {}, written).items():
+                    options = following(replies, written) if is_asked else {str(place % 10): 1}
+                    for each, p in options.items():
                         logits[row, place, tokenizer.convert_tokens_to_ids(each)] = math.log(p)
             return CausalLMOutputWithPast(logits=logits)
 

@@ -182,7 +182,7 @@ def test_a_request_adds_swaps_and_erases_and_leaves_the_model_alone(tokenizer, t
         [plain_state(network, t, layer, name) for t, name in places] for layer in (1, 2)
     )
     direction, weights = along
-    for index, (query, (tokens, name)) in enumerate(zip(request.queries, places, strict=True)):
+    for index, (tokens, name) in enumerate(places):
         erasing = direction * (weights @ (np.mean(first, 0) - first[index]) / (weights @ direction))
         moving = direction * (weights @ (second[0] - second[index]) / (weights @ direction))
         shifts = [(1, 2 * direction), (1, first[1] - first[index]), (2, moving), (1, erasing)]

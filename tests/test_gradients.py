@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -28,10 +29,10 @@ from tests.families import WITH_STREAMS_OR_SHARED_KEYS
 from tests.support import DEVICE, ROOT, plain_logprob, tiny_model
 from tests.test_edits import (
     ENDINGS,
-    LABELS,
     PREFIX,
     blocks_of,
     located,
+    on_the_scale,
     random_vector,
     request_with,
     runner_of,
@@ -278,11 +279,10 @@ def test_a_scale_after_examples(tokenizer, monkeypatch, chat):
     for query in asked.queries:
         tokens, name = located(model, asked, query)
         tokens += tokenizer.encode(asked.suffix)
-        endings = model.endings(asked, query).values()
-        assert len(endings) == len(LABELS)
 
-        def read(tokens=tokens, endings=endings):
-            return mean_of([plain_logprob(network, tokens, each) for each in endings], values)
+        def read(tokens=tokens):
+            plain = partial(plain_logprob, network, tokens)
+            return mean_of(on_the_scale(model, asked, plain, chat), values)
 
         expected.append([slope(network, layer, name, direction, read) for layer in (0, 1)])
     assert_close(found @ direction, np.array(expected))

@@ -1,4 +1,4 @@
-"""Answers and states that were once misread, and what a cache may keep of them. All is synthetic."""
+"""Answers and states that are easily misread, and what old caches keep. All is synthetic."""
 
 import json
 import math

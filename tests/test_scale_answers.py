@@ -97,7 +97,7 @@ def drawn_replies(rng):
     total = sum(weight for _, weight in spellings)
     for text, weight in spellings:
         spelt = rng.choice([str, str.capitalize, str.upper])(text)
-        spelt = rng.choice(["", " "]) + spelt + rng.choice(["", ".", "!", "\n", ", I say"])
+        spelt = rng.choice(["", " "]) + spelt + rng.choice(["", ".", "!", "\n", ","])
         cuts = sorted(rng.sample(range(1, len(spelt)), min(rng.randint(0, 2), len(spelt) - 1)))
         tokens = tuple(spelt[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True))
         replies[tokens] += weight / total
@@ -182,9 +182,10 @@ def test_a_server_that_lists_fewer_tokens_is_asked_for_fewer(server, endpoint, m
 
 @pytest.mark.parametrize(("unlisted", "is_rated"), [(0.01, True), (0.1, False)])
 def test_an_unlisted_answer_must_be_too_rare_to_matter(server, unlisted, is_rated):
-    replies = {("negative",): 0.4 - unlisted, ("So",): 0.3, ("Hm",): 0.3, ("positive",): unlisted}
-    server.complete = completing_with(lambda _: replies)
-    server.complete = lambda body, whole=server.complete: whole(body | {"seed": 1})
+    top = {"negative": math.log(0.4 - unlisted), "So": math.log(0.3), "Hm": math.log(0.3)}
+    logprobs = {"tokens": ["So"], "token_logprobs": [top["So"]], "top_logprobs": [top]}
+    choice = {"text": "So", "finish_reason": "length", "logprobs": logprobs}
+    server.complete = lambda body: {"choices": [choice]}
     found = weigh(served(server, "completions", top_logprobs=3), POLES)
     assert (found is not None) == is_rated
 

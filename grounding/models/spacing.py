@@ -8,7 +8,7 @@ _CHINESE_OR_JAPANESE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _ALSO_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 # A line break, an opening bracket or quotation mark, or a script without spaces between words.
 _TAKES_NO_SPACE = regex.compile(
-    r"""(?:[\n\p{Ps}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}：，。、？！」]|(?<![^\s:=(])["'“‘«`*]+)\Z"""
+    r"""(?:[\n\p{Ps}\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}：，。、？！」]|(?<![^\s=(])["'“‘«`*]+)\Z"""
 )
 
 

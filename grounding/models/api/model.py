@@ -60,7 +60,7 @@ class Api(ApiSettings, LanguageModel):
             return False
         if self.endpoint == "completions":
             return not self.thinking_tokens
-        # A reply shows only its own tokens' alternatives, so many would be needed to tell these apart.
+        # A reply shows only its own tokens' alternatives, so answers that start alike take many.
         return len({answer[0].casefold() for answer in answers}) == len(answers)
 
     @property
