@@ -43,19 +43,14 @@ def tokenizer_of(tokens, template=TEMPLATE):
 
 
 def network_of(replies, tokenizer, cue):
-    """A causal model that gives those replies after `cue`, which only the plain engine can serve."""
+    """A causal model that gives those replies after `cue`. Only the plain engine can serve it."""
 
     class ScriptedForCausalLM(LlamaForCausalLM):
         def forward(self, input_ids, **_):
-            logits = torch.full((*input_ids.shape, len(tokenizer)), -80.0)
-            for row, tokens in enumerate(input_ids.tolist()):
-                text = ""
-                for place, token in enumerate(tokenizer.convert_ids_to_tokens(tokens)):
-                    text += token
-                    _, is_asked, written = text.rpartition(cue)
-                    options = following(replies, written) if is_asked else {str(place % 10): 1}
-                    for each, p in options.items():
-                        logits[row, place, tokenizer.convert_tokens_to_ids(each)] = math.log(p)
+            tokens = tokenizer.convert_ids_to_tokens(input_ids[0].tolist())
+            logits = torch.full((1, 1, len(tokenizer)), -80.0)  # After the last token alone.
+            for token, p in following(replies, "".join(tokens).rpartition(cue)[2]).items():
+                logits[0, 0, tokenizer.convert_tokens_to_ids(token)] = math.log(p)
             return CausalLMOutputWithPast(logits=logits)
 
     shape = {"hidden_size": 4, "num_attention_heads": 1, "intermediate_size": 4}

@@ -13,6 +13,8 @@ from grounding.models.answering import answer_all, prepare
 from grounding.models.decoding import Weighted
 from grounding.models.edits import Add, Edits
 from grounding.models.local.chat import end_of_turn
+from grounding.models.local.engine.choice import EngineChoice
+from grounding.models.local.engine.plain import PlainEngine
 from grounding.models.scales.answers import ScaleAnswers
 from grounding.models.scales.weighing import UNSETTLED
 from grounding.models.spacing import lead_after
@@ -36,6 +38,12 @@ def server(one_server):
     one_server.seen.clear()
     one_server.refuses = lambda body: None
     return one_server
+
+
+@pytest.fixture(autouse=True)
+def plain_engine(monkeypatch):
+    """A scripted model has no true layers for a faster engine to run."""
+    monkeypatch.setattr(EngineChoice, "engine_for", lambda self, *_: PlainEngine(self._model))
 
 
 def served(server, endpoint, **settings):
@@ -185,7 +193,8 @@ def test_an_unlisted_answer_must_be_too_rare_to_matter(server, unlisted, is_rate
     top = {"negative": math.log(0.4 - unlisted), "So": math.log(0.3), "Hm": math.log(0.3)}
     logprobs = {"tokens": ["So"], "token_logprobs": [top["So"]], "top_logprobs": [top]}
     choice = {"text": "So", "finish_reason": "length", "logprobs": logprobs}
-    server.complete = lambda body: {"choices": [choice]}
+    stop = {"text": "", "finish_reason": "stop"}
+    server.complete = lambda body: {"choices": [choice if body["prompt"][-1] == "?" else stop]}
     found = weigh(served(server, "completions", top_logprobs=3), POLES)
     assert (found is not None) == is_rated
 

@@ -35,7 +35,7 @@ from grounding.models.local.fitness import (
     misreadings,
 )
 from grounding.models.local.pretrained import Placement, Precision, Pretrained
-from grounding.models.local.scale_spelling import SpeltScale, spell_scale
+from grounding.models.local.scales.spelling import SpeltScale, spell_scale
 from grounding.models.local.tokens import TokenCount, Tokens, distinct_tokens, tokenise
 from grounding.models.local.words import spelling
 from grounding.models.scales.answers import ScaleAnswers

@@ -23,8 +23,8 @@ from grounding.models.local.engine.interface import NOT_FINITE, Continuation, En
 from grounding.models.local.engine.memory import is_out_of_memory
 from grounding.models.local.engine.prefix_tree import TreeEngine
 from grounding.models.local.engine.sampling import Sampling
-from grounding.models.local.engine.weighing import ScaleSearch
-from grounding.models.local.scale_spelling import SpeltScale
+from grounding.models.local.scales.search import ScaleSearch
+from grounding.models.local.scales.spelling import SpeltScale
 from grounding.models.local.word_runner import Job, WordRunner
 from grounding.models.local.words.passes import Passes, TreePasses
 from grounding.models.scales.weighing import NO_ANSWER

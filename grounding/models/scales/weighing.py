@@ -90,7 +90,7 @@ class Weighing:
         del self.open[branch.path]
 
     def worth_following(self) -> list[Branch]:
-        """The open branches that could change an answer's probability, the weightiest first."""
+        """The open branches that could change an answer's probability, the likeliest first."""
         found, standing = self.probabilities(), self._scale.standing
         total, likeliest = sum(found.values()), dict(found)
         for branch in self.open.values():
@@ -98,17 +98,15 @@ class Weighing:
                 for answer in standing(branch.text).longer:
                     likeliest[answer] = max(likeliest[answer], branch.probability)
 
-        def weight(branch: Branch) -> float:
+        def matters(branch: Branch) -> bool:
             answer, longer, *_ = standing(branch.text)
             levels = [_SHARE_TO_FOLLOW * likeliest[each] for each in longer]
             if answer:
                 is_shown = self._has_examples and not self._scale.longer_than(answer)
                 levels.append(total * (_SHARE_AFTER_EXAMPLES if is_shown else _SHARE_TO_CHECK))
-            return branch.probability / max(min(levels), math.ulp(1.0) * branch.probability)
+            return branch.probability > min(levels)
 
-        weights = {b: weight(b) for b in self.open.values() if b.probability > 0}
-        chosen = [branch for branch in weights if weights[branch] >= 1]
-        return sorted(chosen, key=lambda branch: (-weights[branch], -branch.probability))
+        return sorted(filter(matters, self.open.values()), key=lambda each: -each.probability)
 
     def probabilities(self) -> dict[str, float]:
         """Each answer's, as if every open branch ended where it is."""

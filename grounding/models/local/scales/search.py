@@ -8,12 +8,13 @@ from torch import Tensor
 
 from grounding.errors import require
 from grounding.models.local.engine.interface import NOT_FINITE, Continuation, Frontier, Search
-from grounding.models.local.scale_spelling import SpeltScale
+from grounding.models.local.scales.spelling import SpeltScale
 from grounding.models.local.tokens import Tokens
 from grounding.models.scales.weighing import UNREADABLE, Branch, Weighing
 
 _LISTED = 100  # The likeliest tokens at each step, besides those that are a part of an answer.
 _SPARE_ROWS = 8
+_ROWS_TO_THE_END = 3  # Room for the likeliest branches is kept up to the last step.
 
 
 class ScaleSearch(Search):
@@ -45,7 +46,7 @@ class ScaleSearch(Search):
 
     @property
     def nodes_per_input(self) -> int:
-        return self._nodes + 2 * _SPARE_ROWS
+        return self._nodes + _SPARE_ROWS + _ROWS_TO_THE_END * self._steps
 
     @property
     def rows_per_input(self) -> int:
@@ -66,7 +67,8 @@ class ScaleSearch(Search):
                 paths = (branch.path for branch in weighings[i].worth_following())
                 # A frontier cannot go back to a branch that an earlier step passed over.
                 new = [path for path in paths if isinstance(path, tuple) and len(path) == step]
-                new = new[: min(room[i], self.rows_per_input)]
+                kept = _ROWS_TO_THE_END * (self._steps - step)
+                new = new[: min(room[i] - kept, self.rows_per_input)]
                 room[i] -= len(new)
                 grown += [(i, path) for path in new]
             if not (rows := grown) or step == self._steps:
