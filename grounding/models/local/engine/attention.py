@@ -22,9 +22,9 @@ from grounding.models.local.engine.trunk import Size
 
 IMPLEMENTATION = "grounding_tree"
 
-# The public function hides the log-sum-exp, without which two attentions cannot be merged.
 # cuDNN, which torch prefers on recent GPUs, plans anew for each shape, and every tree has its own.
 _WITHOUT_CUDNN = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# The public function hides the log-sum-exp, without which two attentions cannot be merged.
 _flash_attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
 # Tensors that models hand on to every attention function, and that none reads.
 _PASSED_ALONG = frozenset({"position_ids", "cache_position"})
