@@ -18,8 +18,10 @@ from grounding.models.answering import answer_all, prepare
 from grounding.models.cache import AnswerStore, StateStore
 from grounding.models.decoding import Weighted
 from grounding.models.interface import State, StateRequest
+from grounding.models.local.engine.choice import EngineChoice
 from grounding.models.local.engine.proof import Proof
 from grounding.models.local.states.network import Network
+from tests.families import WITH_STREAMS_OR_SHARED_KEYS
 from tests.raters import Rater, guessing
 from tests.repliers import TEMPLATE, tokenizer_of
 from tests.support import tiny_model
@@ -127,6 +129,11 @@ def test_older_states_of_experts_are_kept_unless_a_name_came_first(tokenizer, tm
         place = model, tmp_path, request.key(model.state_identity()), request
         StateStore(*place).add({"oak": State(np.ones((1, 2)))}, {"states_checked": True})
         assert bool(StateStore(*place).known) == is_right
+
+
+@pytest.mark.parametrize(("kind", "settings"), WITH_STREAMS_OR_SHARED_KEYS)
+def test_the_tree_serves_gemma_3n_and_4(kind, settings):
+    assert EngineChoice(tiny_model(kind, **settings)).engine_for(32, 32).name == "tree"
 
 
 def test_the_places_of_kept_logits_stay_off_the_first_device():

@@ -52,12 +52,17 @@ def mean_rating(ratings: Floats, offsets: Floats | None = None) -> Floats:
     """Each row's mean over the prompts that rated it, less their offsets, or NaN if none did.
 
     Rows whose plain means tie, as sampled answers often do, share their offsets. Otherwise the
-    prompts that each of them happened to miss would put them in order.
+    prompts that each of them happened to miss would put them in order. Only an offset that is
+    larger than the error of a row's mean can part it from the others.
     """
     offsets = prompt_offsets(ratings) if offsets is None else offsets
     plain = mean_over_prompts(ratings).round(_DECIMALS)
-    _, ties = np.unique(plain, return_inverse=True)
     adjusted = mean_over_prompts(ratings - offsets[:, None])
+    counts = (~np.isnan(ratings)).sum(axis=0)
+    squares = np.nansum(np.square(ratings - offsets[:, None] - adjusted))
+    error = np.sqrt(squares / max((counts - 1).clip(0).sum(), 1) / counts.clip(1))
+    apart = np.where(np.abs(adjusted - plain) <= error, 0, 1 + np.arange(len(plain)))
+    _, ties = np.unique(np.nan_to_num(plain) + 1j * apart, return_inverse=True)
     shared: Floats = (np.bincount(ties, adjusted) / np.bincount(ties))[ties]
     return shared.round(_DECIMALS)
 

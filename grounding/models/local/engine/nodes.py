@@ -23,6 +23,12 @@ class Reach:
     window: int | None
     sees: Callable[[int, int, Tensor, Tensor], Tensor]
 
+    def __getitem__(self, index: tuple[slice, ...]) -> "Reach":
+        """Gemma 4 cuts its masks down to the rows that it keeps, which here are all of them."""
+        if any(part not in (slice(None), slice(0, None)) for part in index):
+            raise NotImplementedError("it takes a part of its attention mask")
+        return self
+
 
 @dataclass
 class Nodes:
