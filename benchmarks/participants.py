@@ -37,7 +37,7 @@ def ceilings(raters: int, each: int, words: int = 500, repeats: int = 40) -> Non
     print(f"{each} of {raters} raters: ceiling {ceiling:.3f}, true values {truth:.3f}")
 
 
-def false_areas(concepts: int = 120, repeats: int = 300) -> None:
+def false_areas(concepts: int = 120, repeats: int = 600) -> None:
     """How often the interval of `probe_auc` lies above chance, for states that hold nothing."""
     above = 0
     for _ in range(repeats):

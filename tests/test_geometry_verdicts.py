@@ -54,7 +54,7 @@ def test_a_few_rows_that_rule_an_axis_give_a_remedy_and_no_no(
     rng = np.random.default_rng(0)
     names, values = made_up(200, rng), rng.normal(size=200)
     model = write_vectors(tmp_path, names, holding(values, 0.3, rng))
-    table = write_table(tmp_path, name=names, x=spoil(values))
+    table = write_table(tmp_path, {"missing": ()}, name=names, x=spoil(values))
     run = probe(model, table)
     assert run.facts["verdict"]["reply"] == "cannot tell"
     assert said in caveats_of(run.findings[0])["verdicts.on_the_data"]["note"]

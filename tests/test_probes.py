@@ -244,7 +244,7 @@ def test_transfer_gets_a_no_only_from_values_that_could_show_it(
     names, values = made_up(1000, rng), rng.normal(size=1000)
     values[500] = 1  # So the code's row pulls the correlation down.
     columns = {"x": [*values[:500], *spoil(values[500:])], "language": np.repeat(["a", "b"], 500)}
-    table = write_table(tmp_path, X | BY_LANGUAGE, name=names, **columns)
+    table = write_table(tmp_path, X | BY_LANGUAGE | {"missing": ()}, name=names, **columns)
     run = probe(write_vectors(tmp_path, names, holding(values, 1, rng)), table, train_on="a")
     assert run.facts["verdict"]["reply"] == reply
     transfer = transfer_of(run)
@@ -358,7 +358,8 @@ def test_a_code_for_a_gap_gives_no_no_within_words(probe, tmp_path, rng):
     words, senses = made_up(400, rng) * 2, made_up(800, rng)
     values = {text: rng.normal() for text in words + senses}
     truth = [-999, *(values[sense] for sense in senses[1:])]
-    table = write_table(tmp_path, X | {"label": "name"}, name=words, x=truth, sense=senses)
+    settings = X | {"label": "name", "missing": ()}
+    table = write_table(tmp_path, settings, name=words, x=truth, sense=senses)
     run = probe(Reader(values, follows=True), table, carriers=["{sense} {name}"])
     assert run.metrics["within_r"]["high"] < 0.15
     assert run.facts["verdict"]["within"] == "cannot tell"

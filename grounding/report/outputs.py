@@ -44,8 +44,9 @@ class Sweep:
         """Write a table into `OUT/tables/`, and return the files that are meant for people."""
         terms: dict[str, str] = {}
         text = table.text
-        for axis in {axis for run in self.runs for axis in run.facts.get("axes") or ()}:
-            text = text.replace(axis, "") if "=" in axis else text  # A heading holds no setting.
+        axes = " ".join(axis for run in self.runs for axis in run.facts.get("axes") or ())
+        for word in (word for word in axes.split() if "=" in word):
+            text = text.replace(word, "")  # A column's heading holds no setting.
         for _, runs in by_study(self.runs):
             terms |= glossary_of(runs[0]).explain(text)
         notes, log = [*table.notes, *self.notes], [*table.log, *self.log]
