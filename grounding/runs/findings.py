@@ -156,6 +156,8 @@ class Finding:
             sum to 0. Concepts that are not independent share one, under the first one's name.
         as_correlation: The same score as a rank correlation, if it is on another scale. It can be
             set beside other questions' scores, and has no bearing on the verdict.
+        facets: For each set of things that could have been chosen otherwise, such as the frames of
+            a question, how the score changes without each of them.
         is_main: False for a second measure, on which no verdict rests.
         follow_ups: Questions that arise from this one, and have no bearing on its verdict.
         template: The id of the study's own sentences for it, if it has any.
@@ -180,6 +182,7 @@ class Finding:
     qualifier: str = ""
     influences: Mapping[str, float] = field(default_factory=dict, repr=False)
     as_correlation: "Finding | None" = None
+    facets: Mapping[str, Sequence[float]] = field(default_factory=dict, repr=False)
     is_main: bool = True
     follow_ups: Sequence["Finding"] = ()
     template: str = ""

@@ -86,6 +86,10 @@ class Findings:
             needs_size=True,
             units=self.units,
             influences=self._influences(correlation),
+            facets={
+                ": ".join(filter(None, facet)): changes[:, 0].tolist()
+                for facet, changes in correlation.changes.items()
+            },
             template="ratings.expressed",
             details={"by_draw": list(scores.by_draw), "has_frames": not scores.on_scale},
         ).with_caveats(_unanswered(score, scores.on_scale), _reversed(score))
