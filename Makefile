@@ -5,6 +5,8 @@ MODELS ?=
 OUT ?= results
 ARGS ?=
 DEVICE ?= cuda
+REFERENCE_MODELS ?= minilm,bert,gpt2,gpt2-medium,smollm2-135m,smollm2-360m,smollm2-1.7b
+REFERENCE_OUT ?= results/references
 
 comma := ,
 MODEL := $(if $(MODELS),model=$(MODELS))
@@ -12,7 +14,7 @@ BIN := $(VENV)/bin
 SWEEPS := $(basename $(notdir $(wildcard multirun/*.yaml)))
 
 .DEFAULT_GOAL := help
-.PHONY: help install run report publish dashboard test test-cluster gpu-check bench $(SWEEPS)
+.PHONY: help install run references report publish dashboard test test-cluster gpu-check bench $(SWEEPS)
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  %-13s %s\n", $$1, $$2}'
@@ -35,6 +37,10 @@ run: install ## Ask GPT-2 to name colours that it was not shown
 
 $(SWEEPS): install
 	$(BIN)/python -m grounding.run sweep=$@ $(MODEL) out="'$(OUT)'" $(ARGS)
+
+references: install ## Remake the published scores that stand beside a scorecard
+	$(BIN)/python -m grounding.run sweep=scorecard model=$(REFERENCE_MODELS) out="'$(REFERENCE_OUT)'" $(ARGS)
+	$(BIN)/python -m grounding.report.export_references "$(REFERENCE_OUT)"
 
 report: install ## Write OUT/report/index.html
 	$(BIN)/python -m grounding.report "$(OUT)" $(ARGS)

@@ -10,7 +10,9 @@ import numpy as np
 
 from grounding.instruments.arrays import Target
 from grounding.instruments.folds import unit_folds
+from grounding.instruments.inference import Uncertainty
 from grounding.instruments.probe import cross_validate
+from grounding.instruments.rank_correlation import RankCorrelation
 from grounding.runs.contrasts import difference, difference_on_shared
 from grounding.runs.findings import ENCODED, Finding
 from grounding.runs.statistics import ALPHA, Floats
@@ -24,10 +26,10 @@ def findings(states: Floats, truth: Floats) -> list[Finding]:
     found = []
     for axis in truth.T:
         probe = cross_validate([states], Target(axis[:, None]), folds)
-        parts = probe.score.parts(names)
-        found.append(
-            Finding(question=ENCODED, measure="R²", score=probe.interval, influences=parts)
-        )
+        rho = RankCorrelation(probe)
+        parts = dict(zip(names, rho.as_tested.tolist(), strict=True))
+        score = Uncertainty(rho.score).interval()
+        found.append(Finding(question=ENCODED, measure="ρ", score=score, influences=parts))
     return found
 
 

@@ -287,7 +287,7 @@ def properties(tmp_path):
 def test_a_corrected_cell_has_one_verdict_wherever_the_page_shows_it(properties, tmp_path):
     page = api.write_report(tmp_path).read_text("utf-8")
     for axis, reply in {"clear": "yes", "narrow": "cannot tell"}.items():
-        cell = rf'>{axis}</th><td><a href="#(.*?)" data-reply="(.*?)" title="(.*?)"'
+        cell = rf'>{axis}</th><td [^>]*><a href="#(.*?)" data-reply="(.*?)" title="(.*?)"'
         anchor, on_scorecard, tooltip = re.search(cell, page).groups()
         evidence = re.search(rf'id="{anchor}".*?class="plot"', page, re.DOTALL)[0]
         rows = re.findall(rf"<tr>.*?\b{axis}</t[hd]>(.*?)</tr>", page.split(f'id="{anchor}"')[1])

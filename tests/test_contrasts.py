@@ -12,10 +12,10 @@ from benchmarks.paired_simulation import trial
 from grounding.cli.plan import plan
 from grounding.report.figures.findings import beside_baselines
 from grounding.report.findings.named import NamedFinding
-from grounding.report.scorecard.comparisons import best_models, compare
+from grounding.report.scorecard import comparisons
 from grounding.report.scorecard.grid import Scorecard
 from grounding.report.scorecard.table import scorecard_table
-from grounding.runs.contrasts import difference, difference_on_shared
+from grounding.runs.contrasts import difference, difference_on_shared, mean_difference_on_shared
 from grounding.runs.findings import ENCODED, Caveat, Check
 from grounding.text.sentences import say
 from tests.finding_support import between, caveats_of, reason_of
@@ -32,7 +32,8 @@ def mean_finding(values, model="m", axis="x", domain="norms", first=0):
     count, mean = len(values), float(np.mean(values))
     low, high = stats.t.interval(0.95, count - 1, mean, stats.sem(values))
     influences = {f"w{n}": (value - mean) / count for n, value in enumerate(values, first)}
-    facts = {"identity": {"protocol": 1}, "settings": {"study": {"_target_": "own.Study"}}}
+    facts = {"settings": {"study": {"_target_": "own.Study"}}}
+    facts["identity"] = {"protocol": 1, "data": ""}
     items = [{"id": name} for name in influences]
     run = Stored(facts=facts, titles={"domain": domain}, items=items, path=Path("run"))
     score = {"value": mean, "low": low, "high": high, "n": count}
@@ -40,6 +41,14 @@ def mean_finding(values, model="m", axis="x", domain="norms", first=0):
         question=ENCODED, measure="R²", score=score, influences=influences, axis=axis,
         run=run, model=model, space=domain,
     )  # fmt: skip
+
+
+def compare(findings):
+    return comparisons.compare(Scorecard.of(findings))
+
+
+def best_models(findings):
+    return comparisons.best_models(Scorecard.of(findings))
 
 
 def on_the_best(model, **figures):
@@ -66,6 +75,30 @@ def test_families_are_compared_on_the_concepts_that_they_share():
     assert contrast.n == 30
     assert contrast.p == pytest.approx(stats.ttest_rel(first[30:], second[:30]).pvalue, rel=1e-4)
     assert difference_on_shared([mean_finding(first)], [mean_finding(second, first=50)]) is None
+
+
+def test_the_mean_of_several_gaps_is_the_paired_t_test_of_each_concepts_mean():
+    read, said = np.random.default_rng(0).normal(size=(2, 3, 60))
+    pairs = [([mean_finding(r)], [mean_finding(s[:30])]) for r, s in zip(read, said, strict=True)]
+    expected = stats.ttest_rel(read[:, :30].mean(axis=0), said[:, :30].mean(axis=0))
+    interval = mean_difference_on_shared(pairs).interval
+    ends = interval["low"], interval["high"]
+    assert ends == pytest.approx(tuple(expected.confidence_interval()), rel=1e-4)
+
+
+def test_the_frames_that_two_models_share_cancel():
+    shared, first, second = np.random.default_rng(0).normal(size=(3, 5))
+    first, second = 9 * shared + first, 9 * shared + second
+
+    def over_frames(scores):
+        """Its concepts, which are many, all agree."""
+        changes = [np.delete(scores, n).mean() - scores.mean() for n in range(5)]
+        finding = mean_finding(scores.mean() + np.linspace(-1e-6, 1e-6, 5000))
+        return replace(finding, facets={"frames": changes})
+
+    interval = difference([over_frames(first)], [over_frames(second)]).interval
+    expected = stats.ttest_rel(first, second).confidence_interval()
+    assert (interval["low"], interval["high"]) == pytest.approx(tuple(expected), rel=1e-3)
 
 
 def test_two_copies_differ_nowhere_and_a_clear_lead_is_named():
@@ -115,24 +148,15 @@ def test_models_on_other_concepts_are_not_compared():
     assert (compare(findings), best_models(findings)) == ([], [])
 
 
-def test_a_score_that_means_nothing_or_was_chosen_wins_no_comparison():
+def test_a_score_that_means_nothing_wins_no_comparison():
     values = np.random.default_rng(0).normal(size=50)
     plain, high = mean_finding(values, "a"), mean_finding(values + 1, "b")
     assert [test.higher for test in compare([plain, high])] == ["b"]
-    assert [t.higher for t in compare([plain, replace(high, paired_score=plain.score)])] == [None]
     unanswered = high.with_caveats(Caveat("ratings.off_scale", {"on_scale": 0}, "bars both"))
     assert compare([plain, unanswered]) == []
     assert best_models([plain, unanswered, mean_finding(values + 0.5, "c")]) == on_the_best(
         "c", is_partial=True, properties=1, models=2
     )
-
-
-def test_a_second_wordings_score_is_starred():
-    finding = mean_finding(np.linspace(0.4, 0.6, 50))
-    table = scorecard_table("", Scorecard.of([replace(finding, paired_score=finding.score)]))
-    assert table.sections[0].rows[0][-1].text == ".50*●"
-    assert table.notes[0].endswith("; * a second wording's score.")
-    assert table.records[0]["second_wording"]
 
 
 def test_a_short_form_is_spelt_out_for_readers_and_kept_for_programs():
@@ -157,9 +181,22 @@ def test_a_yes_must_survive_the_correction_for_many_properties():
     assert [finding.reply for finding in card.findings[:2]] == ["yes", "cannot tell"]
     assert caveats_of(card.findings[1]) == {"verdicts.false_discovery": {"properties": 20}}
     assert [finding.reply for finding in card.findings].count("yes") == 1
+    assert [f.reply for f in Scorecard.of(card.findings).findings] == [
+        finding.reply for finding in card.findings
+    ]
     assert Scorecard.of(findings[:2]).findings[1].reply == "yes"
     narrow_elsewhere = replace(findings[0], other_checks=[Check("other", between(0.1, 9), p=0.04)])
     assert Scorecard.of([narrow_elsewhere, *findings[1:]]).findings[0].reply == "cannot tell"
+
+
+def test_a_negligible_effect_that_the_correction_makes_a_no_says_so():
+    noise = np.random.default_rng(0).normal(size=200)
+    small = (noise - noise.mean()) / stats.sem(noise) / 100
+    findings = [mean_finding(small + 0.022 * (n == 0), axis=f"x{n}") for n in range(20)]
+    findings = [replace(finding, needs_size=True) for finding in findings]
+    assert findings[0].reply == "real but negligible"
+    first = Scorecard.of(findings).findings[0]
+    assert (first.reply, list(caveats_of(first))) == ("no", ["report.scorecard.corrected_to_no"])
 
 
 def test_a_stricter_margin_keeps_no_no_that_a_wider_one_gave():
@@ -174,7 +211,7 @@ def test_a_sweeps_domains_are_narrowed_or_replaced_and_its_parts_are_sized_apart
     def settings(*given):
         return [dict(o.split("=") for o in job) for job in plan(["sweep=scorecard", *given]).jobs]
 
-    assert len(settings()) == 5 * 3
+    assert len(settings()) == 6 * 3
     assert {job["domain.coordinates"] for job in settings("domain=norms")} == {"all"}
     own = settings("domain=table", "domain.path=a.csv", "limit=40", "ratings.limit=25")
     assert [(job["study"], job["limit"], "domain.coordinates" in job) for job in own] == [
@@ -187,7 +224,5 @@ def test_a_matrix_has_one_row_and_its_pairs_are_not_called_concepts():
     encoded.run.facts["axes"], rated.run.facts["axes"] = ["1", "2"], ["similarity"]
     card = Scorecard.of([encoded, replace(rated, question="expressed", units="pairs")])
     assert len(card.rows) == 1
-    on_pairs = say(
-        "report.scorecard.measures", question="expressed", measures=["R²"], sizes="9 pairs"
-    )
-    assert on_pairs in scorecard_table("", card).notes
+    figures = {"question": "expressed", "measure": "R²", "is_on_scale": True, "sizes": "9 pairs"}
+    assert say("report.scorecard.measures", **figures) in scorecard_table("", card).notes

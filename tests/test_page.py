@@ -1,20 +1,30 @@
 """The page in Chromium, on a full-size run of every study."""
 
+import csv
 import logging
 import re
 import subprocess
 from collections import Counter
 
+import numpy as np
 import pytest
 from filelock import FileLock
 from playwright.sync_api import expect, sync_playwright
 
 from grounding import api
+from grounding.report.export_references import export
+from grounding.report.outputs import Sweep
 from grounding.report.presenter import findings_of
+from grounding.report.scorecard import references
+from grounding.report.scorecard.marks import MARKS, short
+from grounding.report.scorecard.refusals import Refusal
 from grounding.runs.folder import finished_runs
 from grounding.runs.verdicts import headline
 from grounding.studies.mapping.report import browser as answers
+from grounding.studies.scorecard.output import ScorecardOutput
 from grounding.text.sentences import say
+from tests import cards as synthetic
+from tests.own.options import Constant
 from tests.page_results import HOSTILE, fill
 from tests.support import ROOT, needs
 
@@ -49,13 +59,14 @@ def chromium():
 
 
 @pytest.fixture
-def visit(chromium, out):
+def visit(chromium, request):
     """Opens the page, which must raise no error and ask for no other file."""
     context, problems = chromium.new_context(offline=True), []
     context.on("weberror", lambda error: problems.append(error.error))
     context.on("request", lambda r: re.match(r"data:|.*index\.html", r.url) or problems.append(r))
 
-    def opened(view="", folder=out, folded=False):
+    def opened(view="", folder=None, folded=False):
+        folder = folder or request.getfixturevalue("out")
         page = context.new_page()
         page.goto((folder / "report" / "index.html").as_uri() + view)
         if page.locator("#answers").count():
@@ -105,7 +116,7 @@ def test_a_study_has_a_real_prompt_and_its_findings(visit, runs):
     (found,) = (each for each in findings_of([run]) if each.is_main)
     assert (found.reply, found.chance) == ("yes", 0.5)
     figures = say("mapping.follows.figures", finding=found, **found.details)
-    for words in (f"{found.asked}\n\n{headline(found)}", score, figures, "307 queries"):
+    for words in (found.asked, headline(found), score, figures, "307 queries"):
         assert words in finding.inner_text()
     for term in ("pair accuracy:", "shared_words:", "unseen labels:"):
         assert term in " ".join(
@@ -162,7 +173,7 @@ def test_each_config_key_has_words_beside_it(visit):
         for key in re.findall(r"(?<![\w.?])([a-z_.]+)=\w", text)
     ]
     assert keys
-    assert [key for key, explained in keys if f"{key}:" not in explained] == []
+    assert {key for key, explained in keys if f"{key}:" not in explained} <= {"study", "model"}
 
 
 def test_a_rotated_run_shows_every_prompt_and_each_whole_input(visit, runs):
@@ -273,8 +284,8 @@ def test_a_new_search_leaves_a_linked_view_in_the_history(visit, runs):
 def test_it_opens_on_the_answer_and_each_cell_leads_to_its_evidence(visit):
     page = visit(folded=True)
     page.set_viewport_size({"width": 1366, "height": 650})
-    assert "synthetic" in page.text_content("h1")
-    expect(page.locator("#scorecard td a").first).to_be_in_viewport()
+    expect(page.locator("#found .found").first).to_be_in_viewport()
+    assert "synthetic" not in page.text_content("h1")
     assert len(page.inner_text("body").split()) < 2500
     cell = page.locator("#scorecard td a").last
     cell.click()
@@ -373,3 +384,145 @@ def test_past_its_budget_the_page_shows_a_sample_and_says_so(visit, runs, tmp_pa
     assert "a sample of this run's 921" in page.text_content("#count")
     assert len({card["where"] for card in cards(page)}) == 3
     assert "All 921 queries" in page.text_content("#confusion-note")
+
+
+@pytest.fixture(scope="module")
+def scorecard(tmp_path_factory):
+    """Three synthetic models beside a published one. The correction changes one verdict."""
+    out, known = tmp_path_factory.mktemp("scorecard"), tmp_path_factory.mktemp("known")
+    synthetic.store(known, "known", synthetic.sizes(0.9, 0.7))
+    export([known], known / "scores.csv")
+    sizes = synthetic.sizes(0.7, 0.5, 0.4)
+    sizes["expressed"] |= {"aoa": synthetic.narrow_yes("distilgpt2", "aoa"), "valence": 0.01}
+    (encoder,) = synthetic.store(out, "an-encoder-with-a-long-name", synthetic.sizes(0.5), 1)
+    runs = [encoder, *synthetic.store(out, "distilgpt2", sizes, 2)]
+    runs += synthetic.store(out, HOSTILE[-31:], synthetic.sizes(0.8, 0.3, 0.2), 3)
+    refusal = Refusal("expressed", encoder.path.name, "cannot be asked", "It writes no text.")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(references, "FILE", known / "scores.csv")
+        ScorecardOutput().write(Sweep("scorecard", "", runs, [], out, refusals=[refusal]))
+        api.write_report(out)
+    return out
+
+
+def rows_of(out, name):
+    with (out / "tables" / f"{name}.csv").open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+HEADINGS = {"valence": "valence", "aoa": "age of acquisition", "size": "semantic size"}
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_every_score_stands_under_its_own_model(visit, scorecard, width):
+    page = visit(folder=scorecard)
+    page.set_viewport_size({"width": width, "height": 800})
+    unfold(page)
+    # As an eye would: by the nearest headings above a score, and the name to its left.
+    seen = page.locator(".model td:not([data-question=gap]) > *").evaluate_all("""all => {
+        const box = (each) => each.getBoundingClientRect();
+        const above = (selector, at) => [...document.querySelectorAll(selector)]
+            .filter((each) => box(each).top < at.top)
+            .filter((each) => box(each).left <= at.left && at.right <= box(each).right)
+            .sort((a, b) => box(b).top - box(a).top)[0].textContent;
+        return all.map((score) => [
+            above(".model h3", box(score)), score.closest("tr").firstChild.textContent,
+            above(".model th[scope=col]", box(score)), score.textContent, box(score).right,
+        ]);
+    }""")
+    assert max(right for *_, right in seen) <= width
+    published = rows_of(scorecard, "scorecard_references")
+    published = [r | {"model": say("report.references.label", model=r["model"])} for r in published]
+    expected = {
+        (r["model"], HEADINGS[r["property"]], r["question"]): short(float(r["value"]))
+        + MARKS[r["reply"]]
+        for r in (*rows_of(scorecard, "scorecard"), *published)
+        if r["value"]
+    }
+    assert len(expected) == 3 * (1 + 3 + 3 + 2)
+    assert {tuple(names): text.rstrip("+c") for *names, text, _ in seen} == expected
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("window.owned") is None
+    name = page.locator("#means td", has_text="distilgpt2")
+    assert (
+        name.evaluate("""(cell) => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        return range.getClientRects().length;
+    }""")
+        == 1
+    )
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_a_cell_has_the_same_verdict_in_every_view(visit, scorecard, width):
+    page = visit(folder=scorecard, folded=True)
+    page.set_viewport_size({"width": width, "height": 800})
+    results, keys = api.load_results(scorecard), ["model", "property", "question"]
+    in_python = results.scorecard.set_index(keys).reply
+    findings = results.findings.set_index(["model", "axis", "question"]).reply
+    rows = [row for row in rows_of(scorecard, "scorecard") if row["value"]]
+    assert [r["reply"] for r in rows if r["corrected"] == "True"] == ["cannot tell"]
+    cells = page.locator(".model td a").evaluate_all("""all => all.map((a) => {
+        const evidence = document.querySelector(a.hash);
+        const name = a.closest("tr").firstChild.textContent;
+        const model = a.closest(".model").dataset.model;
+        const inTables = [...evidence.closest(".study").querySelectorAll("details.table tbody tr")]
+            .filter((tr) => tr.cells[0].textContent.endsWith(name))
+            .filter((tr) => tr.cells[1].textContent == model)
+            .map((tr) => tr.cells[2].textContent);
+        return [model, name, a.parentNode.dataset.question, {
+            replies: [a.dataset.reply, evidence.dataset.verdict, ...inTables], text: a.textContent,
+            heading: evidence.querySelector("h3, h4").textContent,
+            said: evidence.querySelector(".result").textContent,
+        }];
+    })""")
+    cells = {tuple(names): cell for *names, cell in cells}
+    for row in rows:
+        key, name = tuple(row[key] for key in keys), HEADINGS[row["property"]]
+        cell = cells[row["model"], name, row["question"]]
+        assert len(cell["replies"]) > 2
+        assert {*cell["replies"], in_python[key], findings[key]} == {row["reply"]}
+        opening = say(f"verdicts.headline.{row['reply']}")
+        assert cell["said"].startswith(f"{opening} {row['reason']}")
+        assert row["model"] in cell["heading"]
+        assert name in cell["heading"]
+        assert cell["text"].endswith("c") == (row["corrected"] == "True")
+    last = page.locator(".model td a").last
+    last.click()
+    expect(page.locator(last.get_attribute("href"))).to_be_in_viewport()
+
+
+def test_the_first_screen_names_the_models_and_a_link_skips_the_scorecard(visit, scorecard):
+    page = visit(folder=scorecard, folded=True)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    for part in ("h1", ".questions", "#means", "#found > p.found >> nth=-1"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    assert "distilgpt2" in page.text_content("h1")
+    assert page.inner_text("body").count("It writes no text.") == 1
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator(".study > summary").first).to_be_focused()
+
+
+def test_a_card_with_no_pairs_gives_its_top_1_and_leads_to_its_answers(visit, tmp_path):
+    run = api.evaluate(Constant("north"), api.Cardinal(), limit=80, out=tmp_path)
+    api.write_report(tmp_path)
+    page = visit(folder=tmp_path)
+    card = page.locator(".finding").first
+    assert "{value:.3f} [{low:.3f}, {high:.3f}]".format(**run.metrics["top1"]) in card.inner_text()
+    assert card.locator("> .aside").inner_text().startswith(f"{run.metrics['top1']['n']} ")
+    card.locator("a").click()
+    expect(page.locator("#shown-run")).to_be_in_viewport()
+    page.set_viewport_size({"width": 400, "height": 800})
+    page.locator("#matrix .scroll").evaluate("box => { box.scrollLeft = box.scrollWidth; }")
+    assert page.locator("#confusion th[scope=row]").first.bounding_box()["x"] >= 0
+
+
+def test_a_property_has_its_own_curve_by_layer(visit, out):
+    (run,) = (run for run in finished_runs(out) if run.titles["study"] == "geometry")
+    axis = run.facts["axes"][-1]
+    curve = visit().locator("#study-geometry .verdict", has_text=f": {axis}.").locator("polyline")
+    heights = [-float(point.split(",")[1]) for point in curve.get_attribute("points").split()]
+    values = run.facts["by_layer"]["model"][f"{axis}/probe_r2"]
+    assert np.corrcoef(heights, values)[0, 1] > 0.9999

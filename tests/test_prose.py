@@ -11,9 +11,11 @@ import numpy as np
 import pytest
 
 from grounding.report.page.cards import Card
+from grounding.report.page.opening import Opening
 from grounding.report.presenter import findings_of
 from grounding.report.scorecard.comparisons import best_models
 from grounding.report.scorecard.grid import Scorecard
+from grounding.report.scorecard.summary import Summary
 from grounding.report.scorecard.table import scorecard_table
 from grounding.report.tables.scores import score_table
 from grounding.runs.findings import Caveat, Check, Finding
@@ -288,7 +290,8 @@ def test_the_scorecard():
 
     def cell(model, axis, reply, question="encoded"):
         values = {"y": spread + 0.5, "n": spread, "?": 5 * spread, "narrow": spread + 0.036}[reply]
-        return replace(mean_finding(values, model, axis), question=question)
+        found = replace(mean_finding(values, model, axis), question=question)
+        return replace(found, as_correlation=found) if question == "encoded" else found
 
     def cells(model, replies, question="encoded"):
         return [cell(model, f"axis {n}", reply, question) for n, reply in enumerate(replies)]
@@ -300,13 +303,16 @@ def test_the_scorecard():
         "one model": cells("a", "yn?") + cells("a", "y??", "expressed") + cells("a", "n", "used"),
         "two models": cells("a", "nn") + cells("b", "yn") + cells("a", "nn", "expressed"),
         "unequal numbers": cells("a", "yy") + cells("b", "yy?"),
-        "other questions": cells("a", "yn?", "Is it so?"),
-        "both kinds": cells("a", "yn") + cells("a", "y", "Is it so?"),
+        "three models": cells("a", "nn") + cells("b", "yn") + cells("c", "yy?"),
         "synthetic": synthetic,
-        "partly synthetic": cells("a", "y") + synthetic,
+        "another measure": [replace(cell("a", "x", "y"), as_correlation=None)],
         "no verdict": [replace(cell("a", "x", "y"), chance=None)],
     }
-    sentences = {case: Scorecard.of(findings).sentence for case, findings in cards.items()}
+    sentences = {}
+    for case, findings in cards.items():
+        opening = Opening(summary := Summary(Scorecard.of(findings)), [])
+        said = [f"{opening.title}.", opening.asked, *opening.found, summary.verdicts]
+        sentences[case] = " ".join(filter(None, said))
     for replies in ("y?n", "yy????", "yy", "???"):
         findings = [
             cell(model, "x", reply) for model, reply in zip("abcdef", replies, strict=False)
@@ -314,9 +320,9 @@ def test_the_scorecard():
         sentences[f"models: {replies}"] = Card(findings).headline
     pair = Card([cell("a", "x", "n"), cell("b", "x", "y")])
     sentences |= {"range": pair.text, "sample": pair.sample, "alone": Card(synthetic).headline}
-    (sentences["best"],) = best_models(pair.findings)
-    (sentences["best of some"],) = best_models([*pair.findings, cell("a", "y", "n")])
-    (sentences["no best"],) = best_models([cell(model, "x", "y") for model in "ab"])
+    (sentences["best"],) = best_models(Scorecard.of(pair.findings))
+    (sentences["best of some"],) = best_models(Scorecard.of([*pair.findings, cell("a", "y", "n")]))
+    (sentences["no best"],) = best_models(Scorecard.of([cell(model, "x", "y") for model in "ab"]))
     card = Scorecard.of(cells("a", ["narrow", *"nnnn"]))
     for finding in card.findings:
         finding.run.metrics, finding.run.facts["notes"] = {}, []

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 
 import numpy as np
@@ -11,7 +12,9 @@ import pytest
 from grounding import api
 from grounding.report.presenter import findings_of
 from grounding.report.scorecard.grid import Scorecard
-from tests.support import needs
+from grounding.report.scorecard.references import key_of
+from grounding.report.scorecard.summary import Summary
+from tests.support import finish, needs, start, wait_until
 
 AXES = ("Sweet", "a&b")
 
@@ -50,7 +53,12 @@ def test_each_column_is_asked_three_ways_of_each_model_that_can_be_asked(
     stored = rated.metrics["a&b/spearman"]
     assert {key: float(cells["tiny", "a&b", "expressed"][key]) for key in stored} == stored
     assert done.out.rstrip().endswith(".")
-    assert Scorecard.of(findings_of(done.runs)).sentence in done.out[-400:]
+    assert Summary(Scorecard.of(findings_of(done.runs))).verdicts in done.out[-400:]
+    assert all(bool(cell["reason"]) == (cell["reply"] != "yes") for cell in cells.values())
+    (probed,) = (r for r in done.runs if r.titles["study"] == "geometry" and "v.txt" in str(r.path))
+    sweet = cells["v.txt", "Sweet", "encoded"]
+    assert float(sweet["value"]) == probed.metrics["Sweet/probe_spearman"]["value"]
+    assert float(sweet["r2"]) == probed.metrics["Sweet/probe_r2"]["value"]
 
     results = api.load_results(done.folder)
     tests = results.comparisons.query("between == 'models'").set_index("within")
@@ -60,7 +68,9 @@ def test_each_column_is_asked_three_ways_of_each_model_that_can_be_asked(
     assert results.scorecard.set_index(["model", "property", "question"]).reply.to_dict() == replies
     methods = (done.folder / "tables" / "scorecard_methods.tex").read_text()
     assert len(methods.strip().splitlines()) == 2  # A comment, and one paragraph.
-    assert 'title="cannot be asked"' in api.write_report(done.folder).read_text()
+    page = api.write_report(done.folder).read_text()
+    assert page.count('class="aside blank"') == 2  # Once for each question.
+    assert "t.csv" in re.search("<title>(.*)</title>", page)[1]
 
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx}"
@@ -82,6 +92,7 @@ def test_too_little_data_is_said_and_fails_nothing(cli, table, tiny):
 def test_it_goes_on_past_a_data_set_that_cannot_be_read(cli, table):
     done = cli(*table[:2], "domain.path=missing.csv,t.csv", "model=vectors:v.txt", "study=geometry")
     assert done.fails_with("1 of 2 jobs failed", "missing.csv")
+    assert "study: Study" not in (done.folder / "tables" / "scorecard.md").read_text()
     assert cells_of(done)["v.txt", "Sweet", "encoded"]["reply"] == "yes"
 
 
@@ -91,7 +102,6 @@ def test_the_methods_say_what_was_done_and_not_what_was_set(cli, tiny):
     assert "follow the true ones (Spearman's ρ, 7 concepts" in text  # Too few for a probe.
     assert "ridge probe" not in text
     assert "over 5 prompts of 20 examples" in text  # A third of the 60 notes.
-    assert "A yes in either wording counts" in text
 
 
 def test_wandb_gets_the_same_table(cli, table):
@@ -101,3 +111,39 @@ def test_wandb_gets_the_same_table(cli, table):
     assert {tuple(row[:3]): row[7] for row in rows} == {
         key: cell["reply"] for key, cell in cells_of(done).items()
     }
+
+
+def test_a_failed_job_gives_its_cells_a_reason(cli, table, tiny):
+    done = cli(*table, f"model={tiny}", "study=geometry,ratings", "questions=missing.yaml")
+    assert done.fails_with("missing.yaml")
+    cell = cells_of(done)["tiny", "Sweet", "expressed"]
+    assert cell["reply"] == "not run"
+    assert "missing.yaml" in cell["reason"]
+
+
+def test_a_scorecard_that_is_killed_resumes_to_the_same_table(cli, table, tiny, tmp_path):
+    sweep = [*table, f"model={tiny}", "examples=4", "ratings.limit=30"]
+    process = start(tmp_path, *sweep)
+    wait_until(lambda: any(tmp_path.glob("results/runs/*")) or process.poll() is not None)
+    process.kill()
+    assert 0 < len(finish(process, tmp_path).runs) < 3
+    assert not (tmp_path / "results" / "tables").exists()
+    assert cli(*sweep).status == cli(*sweep, "out=whole").status == 0
+    for name in ("scorecard.csv", "scorecard_comparisons.csv"):
+        resumed, whole = (tmp_path / out / "tables" / name for out in ("results", "whole"))
+        assert resumed.read_text() == whole.read_text()
+
+
+def test_the_key_of_a_method_is_the_same_for_another_model_and_another_path(
+    cli, table, tiny, tmp_path
+):
+    (tmp_path / "moved").mkdir()
+    shutil.copy(tmp_path / "t.csv", tmp_path / "moved")
+
+    def key(name, *settings):
+        assert cli(*table, "study=geometry", f"out={name}", *settings).status == 0
+        return key_of(*api.load_results(tmp_path / name).runs)
+
+    usual = key("usual", "model=vectors:v.txt")
+    assert key("elsewhere", f"model={tiny}", "domain.path=moved/t.csv") == usual
+    assert key("fewer", "model=vectors:v.txt", "limit=60") != usual

@@ -74,9 +74,9 @@ def _sweep(
 
 
 def _refusals(jobs: Sequence[Job], outcomes: Outcomes) -> Iterator[Refusal]:
-    """Each refused job, beside each run that asked its model another question on its domain."""
+    """Each refused or failed job, beside each other run of its model on its domain."""
     for job in jobs:
-        if isinstance(error := outcomes[job], Refused):
+        if isinstance(error := outcomes[job], GroundingError):
             siblings = [other for other in jobs if _subject(other) == _subject(job)]
             for run in _runs_of(siblings, outcomes):
                 yield refusal_of(study_in(*job), error, run)

@@ -76,11 +76,11 @@ class Results:
 
     @cached_property
     def comparisons(self) -> "DataFrame":
-        """A row for each paired test between two models, or between two families of properties."""
+        """A row for each paired test of two models, two families, or encoded and expressed."""
         import pandas as pd
 
         card = Scorecard.of(findings_of(self.runs))
-        return pd.DataFrame([test.record for test in compare(card.findings)])
+        return pd.DataFrame([test.record for test in compare(card)])
 
     @cached_property
     def items(self) -> "DataFrame":

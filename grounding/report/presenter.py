@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from grounding.report.figures.curves import Curve
 from grounding.report.figures.pictures import Picture
 from grounding.report.findings.named import NamedFinding, named
 from grounding.report.methods.setups import FOR_MAPPING
 from grounding.report.naming.names import model_names, space_names
 from grounding.report.scorecard.comparisons import best_models, comparison_table
+from grounding.report.scorecard.grid import Scorecard, corrected
 from grounding.report.tables.pooling import first_seeds, merge, pooled_table
 from grounding.report.tables.printed import PrintedTable
 from grounding.report.tables.scores import score_table
@@ -77,7 +79,7 @@ class Presenter:
         if not any(run.findings for run in runs):
             return list(self.tables(runs).values())
         findings = findings_of(runs)
-        best = PrintedTable("", [], [f"\n{sentence}" for sentence in best_models(findings)])
+        best = PrintedTable("", [], [f"\n{said}" for said in best_models(Scorecard.of(findings))])
         return [score_table("", findings, brief=True), self.verdicts(runs), best]
 
     def details(self, run: Run) -> list[PrintedTable]:
@@ -103,7 +105,13 @@ class Presenter:
 
     def tables(self, runs: Sequence[Run]) -> dict[str, PrintedTable]:
         """The tables for a paper, by the end of their files' names."""
-        return self._tables(runs, findings_of(runs))
+        findings = findings_of(runs)
+        tests = comparison_table(Scorecard.of(findings))
+        return self._tables(runs, findings) | ({"_comparisons": tests} if tests.sections else {})
+
+    def curve(self, finding: NamedFinding) -> Curve | None:
+        """A small curve that stands beside a finding's verdict on the page."""
+        return None
 
     def figures(self, runs: Sequence[Run], metrics: Sequence[str] = ()) -> Iterator[Picture]:
         """The figures that are drawn from all the runs. `metrics` may replace the usual ones."""
@@ -173,8 +181,7 @@ class Presenter:
         stored = pooled_table(title, _in_order(runs))
         if stored.sections and not any(run.findings for run in runs):
             return {"": stored}
-        tests = comparison_table("Paired tests", findings)
-        tables = {"": score_table(_SCORES, findings), "_comparisons": tests, "_details": stored}
+        tables = {"": score_table(_SCORES, findings), "_details": stored}
         return {suffix: table for suffix, table in tables.items() if table.sections}
 
 
@@ -192,13 +199,17 @@ def by_study(runs: Iterable[Run]) -> list[tuple[Presenter, list[Run]]]:
 
 
 def findings_of(runs: Sequence[Run], margin: float = MARGIN) -> list[NamedFinding]:
-    """The findings of any studies' runs, in which each model and each space has one name."""
+    """The findings of any studies' runs, in which each model and each space has one name.
+
+    The correction for many properties is made here, so that every view has the same verdicts.
+    """
     models, spaces = model_names(runs), space_names(runs)
-    return [
+    findings = [
         finding
         for presenter, group in sorted(by_study(runs), key=lambda study: study[0].place)
         for finding in named(presenter.findings(group, margin), models, spaces, presenter.said)
     ]
+    return corrected(findings)
 
 
 def _in_order(runs: Sequence[Run]) -> list[Run]:

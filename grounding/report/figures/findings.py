@@ -18,6 +18,7 @@ from grounding.runs.statistics import single
 from grounding.text.lists import counted, with_variant
 
 THE_MODEL = "the model"
+_MOST_PANELS = 12  # More single properties than this are left to the scorecard's figure.
 PLACES: dict[Axis, Callable[[Run], int | None]] = {
     "size": size_of,
     "step": step_of,
@@ -42,7 +43,9 @@ def pictures_of(findings: Sequence[NamedFinding]) -> Iterator[Picture]:
         caption = "The same method is applied to the model and to each cheaper source."
         yield Picture("baselines", "Each model beside its baselines", caption, figure)
     for axis in ("size", "step"):
-        if figure := over([finding for finding in main if not finding.axis] or main, axis):
+        shown = [finding for finding in main if not finding.axis] or main
+        is_few = len({finding.subject for finding in shown}) <= _MOST_PANELS
+        if (is_few or not shown[0].axis) and (figure := over(shown, axis)):
             yield Picture(f"by_{axis}", *TRENDS[axis], figure)
 
 

@@ -31,6 +31,7 @@ _X_LABELS = {"size": "Parameters", "step": "Training step", "examples": "Example
 _DASHES = ((5, 2), (6, 1.5, 1, 1.5), (2.5, 1.5), (10, 2), (5, 1.5, 1, 1.5, 1, 1.5))
 _HOLLOW_MARKERS = "xs^D+v"
 _MOST_COLUMNS = 3
+_MOST_TICKS = {1: 8, 2: 5, 3: 3}  # That a panel can label, by the panels in a row.
 _NAMES_ACROSS = 22  # How many models can be named across the whole width.
 _LINE = 11  # Points, for a line of text.
 _GREY_LINES = "Grey lines are baselines."
@@ -101,7 +102,7 @@ def draw_trends(experiments: Mapping[str, Sequence[Panel]], axis: Axis) -> Figur
                 grid[block * deep + row, column], sharex=next(iter(stack), None)
             )
             stack.append(axes)
-            _scale_x(axes, axis, everywhere if axis == "size" else _places(panels))
+            _scale_x(axes, axis, everywhere if axis == "size" else _places(panels), across)
             _draw_panel(axes, panel, axis, looks, is_named=not row)
             axes.tick_params(labelbottom=row == len(panels) - 1)
         # A blank title keeps the room for the names.
@@ -240,7 +241,7 @@ def _columns(points: Sequence[Point]) -> Any:
     return x, value, np.minimum(low, value), np.maximum(high, value)
 
 
-def _scale_x(axes: Axes, axis: Axis, places: Sequence[float]) -> None:
+def _scale_x(axes: Axes, axis: Axis, places: Sequence[float], across: int) -> None:
     if axis == "examples":
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         return
@@ -257,6 +258,8 @@ def _scale_x(axes: Axes, axis: Axis, places: Sequence[float]) -> None:
         high = min(tick for tick in ticks if tick > max(places) * 1.05)
         axes.set_xlim(low, high)
         subs = (1, 2, 5) if high / low < 60 else (1, 3) if high / low < 600 else (1,)
-        axes.xaxis.set_major_locator(LogLocator(subs=subs))
+        ticks = LogLocator(subs=subs, numticks=99).tick_values(low, high)
+        within = [tick for tick in ticks if low <= tick <= high]
+        axes.set_xticks(within[:: -(-len(within) // _MOST_TICKS[across])])
     axes.xaxis.set_major_formatter(lambda x, _: EngFormatter(sep="")(x).replace("G", "B"))
     axes.xaxis.set_minor_locator(NullLocator())

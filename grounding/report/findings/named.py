@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from grounding.report.findings.sizes import Size, size_in
+from grounding.report.naming.glossary import glossary_of
 from grounding.report.naming.names import model_keys, variants
 from grounding.runs.checkpoints import size_of, step_of
 from grounding.runs.findings import Finding
@@ -27,8 +30,19 @@ class NamedFinding(Finding):
     @property
     def subject(self) -> str:
         """What it is about, such as "Word norms: valence"."""
-        subject = ": ".join(filter(None, [self.space, self.axis]))
+        axis = glossary_of(self.run).axis(self.run, self.axis)
+        subject = ": ".join(filter(None, [self.space, axis]))
         return ", ".join(filter(None, [subject, self.setting]))
+
+    @cached_property
+    def size(self) -> Size:
+        """What the scorecard shows of it."""
+        return size_in(self, self.run)
+
+    @cached_property
+    def sample(self) -> frozenset[str | None]:
+        """The ids of the things that its run scored."""
+        return frozenset(item.get("id") for item in self.run.items)
 
     @property
     def label(self) -> str:
@@ -60,9 +74,8 @@ def named(
 
 def are_comparable(findings: Sequence[NamedFinding]) -> bool:
     """Whether the scores rest on one method and the same things. A model may not read a name."""
-    methods = {(f.measure, f.run.facts["identity"]["protocol"]) for f in findings}
-    samples = {frozenset(item.get("id") for item in f.run.items) for f in findings}
-    return len(methods) == len(samples) == 1
+    methods = {(f.size.measure, f.run.facts["identity"]["protocol"]) for f in findings}
+    return len(methods) == len({finding.sample for finding in findings}) == 1
 
 
 def _place(run: Run, space: str) -> tuple[object, ...]:

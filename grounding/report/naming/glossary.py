@@ -45,9 +45,10 @@ class Glossary:
         return terms_in(text, self.terms) | self.keys_in(text)
 
     def keys_in(self, text: str) -> dict[str, str]:
-        """The config keys that occur in a text, each with its meaning."""
+        """The config keys that occur in a text, each with its meaning, unless that is plain."""
         phrases = {key: self.setting(key) for key in re.findall(_KEY, text)}
-        return {f"{key}=": f"{said[0].upper()}{said[1:]}." for key, said in phrases.items()}
+        telling = {key: said for key, said in phrases.items() if said != key}
+        return {f"{key}=": f"{said[0].upper()}{said[1:]}." for key, said in telling.items()}
 
     def setting(self, key: str) -> str:
         """What a config key sets. One that is not listed, such as a user's, is spelt out."""
@@ -56,13 +57,17 @@ class Glossary:
             f"the {group}'s {name}" if group else f"the {name} setting"
         )
 
-    def space(self, run: Run) -> str:
-        """A sentence on the run's space, unless it is a user's own."""
+    def axis(self, run: Run, axis: str) -> str:
+        """What a reader calls one of the run's axes."""
+        return self.axes.get(run.titles.get("domain", ""), {}).get(axis, axis)
+
+    def space(self, run: Run, axis: str = "") -> str:
+        """A sentence on the run's space or on one of its axes, unless it is a user's own."""
         domain = run.facts["settings"].get("domain", {})
         option = shipped_class(domain.get("_target_", ""))
         about = self.spaces.get(option.__name__, "") if option else ""
-        chosen = domain.get("coordinates")
-        return about.format(coordinates=listed(chosen if isinstance(chosen, list) else [chosen]))
+        axes = [axis] if axis else run.facts.get("axes") or []
+        return about.format(coordinates=listed(self.axis(run, each) for each in axes))
 
 
 def terms_in(text: str, terms: Mapping[str, str]) -> dict[str, str]:

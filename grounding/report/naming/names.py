@@ -33,7 +33,9 @@ def telling_keys(runs: Sequence[Run]) -> list[str]:
         for namesakes in _alike_in(settings, [group]):
             own = [key for key in differing_keys(namesakes) if key.startswith(f"{group}.")]
             plain = [key for key in own if not key.endswith(".checksum")]
-            telling |= {*plain, *_unexplained(own, namesakes, plain)}
+            # Each space and version has its own questions, whose checksum tells nothing more.
+            spaces = [] if group == "domain" else ["domain", "domain.checksum", "protocol_version"]
+            telling |= {*plain, *_unexplained(own, namesakes, [*plain, *spaces])}
     # A study may name settings whose values have protocol versions of their own.
     versioned = [key for run in runs for key in run.facts.get("protocol_varies_with", ())]
     if not _unexplained(["protocol_version"], settings, versioned):
@@ -86,7 +88,9 @@ def model_variants(runs: Sequence[Run]) -> dict[Run, str]:
     found: dict[Run, str] = {}
     for twins in group_by(runs, lambda run: (run.titles.get("model"), step_of(run))).values():
         has_revisions = len({run.facts["model_revision"] for run in twins}) > 1
-        keys = [key for key in telling if has_revisions or key != "model.revision"]
+        is_plain = {settings_of(run).get("model.precision") for run in twins} == {"float32"}
+        needless = {"model.revision": not has_revisions, "model.precision": is_plain}
+        keys = [key for key in telling if not needless.get(key)]
         found |= {run: in_words(run, keys) for run in twins}
     return found
 

@@ -81,8 +81,14 @@ families:
   Body: {sensorimotor: []}
   Colour and place: {object_colours: [], cielab: [], places: []}
 axes:
-  norms: {aoa: age of acquisition}
-  objects: {manmade: man-made, lives: alive, grasp: graspable, hold: holdable, be_moved: movable}
+  norms: {aoa: age of acquisition, size: semantic size}
+  objects:
+    size: real-world size
+    manmade: man-made
+    lives: alive
+    grasp: graspable
+    hold: holdable
+    be_moved: movable
   cielab: {L: lightness, a: green–red, b: blue–yellow}
 compared_across_options: {model.precision}
 spaces:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from grounding.report.figures.intervals import IntervalPlot, Score
 from grounding.report.findings.named import NamedFinding, are_comparable
 from grounding.report.naming.glossary import glossary_of
+from grounding.report.scorecard.grid import QUESTIONS
 from grounding.runs.digests import digest
 from grounding.runs.grouping import group_by
-from grounding.runs.verdicts import evidence, headline, verdict
+from grounding.runs.verdicts import evidence, headline, reason
 from grounding.text.lists import counted, with_variant
 from grounding.text.sentences import say
 
@@ -17,20 +18,20 @@ _MOST_WITH_BASELINES = 3  # With more models, only the last and largest shows it
 
 @dataclass(frozen=True)
 class Card:
-    """The findings of several models, or of one, that answer the same question."""
+    """The findings of several models, or of one, that answer the same question.
+
+    Attributes:
+        seconds: Other measures of the runs whose main one could not be scored.
+    """
 
     findings: Sequence[NamedFinding]
+    seconds: Sequence[NamedFinding] = ()
 
     @property
     def title(self) -> str:
         """The property and the question."""
         first = self.findings[0]
         return ". ".join(filter(None, [first.subject, first.asked]))
-
-    @property
-    def anchor(self) -> str:
-        """Its id on the page."""
-        return anchor_of(self.findings[0])
 
     @property
     def headline(self) -> str:
@@ -46,22 +47,36 @@ class Card:
 
     @property
     def text(self) -> str:
-        """One model's figures, or the range of several."""
+        """One model's reason and figures, or the range of several."""
         scored = [finding for finding in self.findings if finding.score["value"] is not None]
         if len(scored) < 2:
-            return evidence((scored or self.findings)[0])
+            return "" if self.findings[1:] else self.grounds(self.findings[0])
         if not are_comparable(scored):
             return say("report.other_concepts")
         low, *_, high = sorted(scored, key=lambda finding: finding.score["value"] or 0.0)
         return say("report.range", low=low, high=high)
 
+    def grounds(self, finding: NamedFinding) -> str:
+        """The reason for one model's verdict, its size on the scorecard, and then its evidence."""
+        why, size = reason(finding), finding.size
+        sentences = [why]
+        if size.score != finding.score:
+            sentences.append(say("report.size", size=size, measure=finding.measure))
+        own = (second for second in self.seconds if second.run == finding.run)
+        sentences += [say("report.other_score", finding=second) for second in own]
+        rest = evidence(finding).replace(why, "") if why else evidence(finding)
+        return " ".join(filter(None, [*sentences, rest.strip()]))
+
     @property
     def sample(self) -> str:
         """What the scores were counted over."""
         last = self.findings[-1]
-        size = counted((finding.score["n"] for finding in self.findings), last.units, last.units)
+        counts = [f.score["n"] for f in (*self.findings, *self.seconds) if f.score["n"]]
+        size = f"{counted(counts, last.units, last.units)}." if counts else ""
         luck = say("report.by_luck") if len(self.findings) > 1 and last.reply else ""
-        return " ".join(filter(None, [f"{size}.", glossary_of(last.run).space(last.run), luck]))
+        space = glossary_of(last.run).space(last.run, last.axis)
+        is_corrected = last.question in QUESTIONS
+        return " ".join(filter(None, [size, space, "" if is_corrected else luck]))
 
     @property
     def plot(self) -> IntervalPlot:
@@ -81,24 +96,30 @@ class Card:
         return IntervalPlot(detailed[-1].measure, scores, finding.chance, finding.chance_name)
 
     @property
-    def verdicts(self) -> list[tuple[str, str]]:
-        """Each model's verdict in full, unless the headline and the text have said it all."""
-        return [(each.label, verdict(each)) for each in self.findings] if self.findings[1:] else []
-
-    @property
     def wording(self) -> str:
         """All of its words, in which to look for terms."""
         labels = (score.label for score in self.plot.known)
-        verdicts = (said for _, said in self.verdicts)
-        return " | ".join([self.title, self.headline, self.text, *labels, *verdicts])
+        verdicts = (f"{headline(each)} {self.grounds(each)}" for each in self.findings[1:])
+        first = self.grounds(self.findings[0])
+        return " | ".join([self.title, self.headline, self.text, first, *labels, *verdicts])
 
 
 def cards_of(findings: Sequence[NamedFinding]) -> list[Card]:
-    """A card for each property, question and measure."""
-    return [Card(group) for group in group_by(findings, anchor_of).values()]
+    """A card for each property, question and main measure."""
+    main = [finding for finding in findings if finding.is_main]
+    cards = []
+    for group in group_by(main, _about).values():
+        unscored = {(f.run, f.axis) for f in group if f.score["value"] is None}
+        seconds = [f for f in findings if not f.is_main and (f.run, f.axis) in unscored]
+        cards.append(Card(group, seconds))
+    return cards
 
 
 def anchor_of(finding: NamedFinding) -> str:
-    """The id of the card that holds a finding."""
-    about = [finding.run.titles["study"], finding.subject, finding.question, finding.measure]
-    return f"finding-{digest(about)[:10]}"
+    """The id of a finding's own evidence."""
+    return f"finding-{digest([finding.run.path.name, *_about(finding)])[:10]}"
+
+
+def _about(finding: NamedFinding) -> tuple[str, ...]:
+    study = finding.run.titles["study"]
+    return study, finding.subject, finding.question, finding.measure, finding.size.measure

@@ -18,7 +18,7 @@ _WIDEST = 1300  # Pixels.
 
 @dataclass
 class Shown:
-    """A figure on the page. One that did not fit has no `data`, and only the link to its PDF."""
+    """A figure on the page. One that did not fit has no `data`, and is listed by its link."""
 
     title: str
     caption: str
@@ -51,6 +51,5 @@ def embed(studies: Sequence[Sequence[Shown]]) -> None:
         image.thumbnail((_WIDEST, 16_000), Image.Resampling.LANCZOS)
         image.save(buffer := io.BytesIO(), "WEBP", quality=80, method=2)
         data = base64.b64encode(buffer.getvalue()).decode()
-        if (left := left - len(data)) < 0:
-            return
-        figure.data = data
+        if len(data) <= left:
+            figure.data, left = data, left - len(data)

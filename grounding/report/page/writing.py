@@ -11,15 +11,19 @@ import jinja2
 from grounding.errors import GroundingError, require
 from grounding.report.archive import sweep_tables
 from grounding.report.figures.intervals import ends_of
+from grounding.report.figures.pictures import Picture
 from grounding.report.methods.paragraphs import methods_of
 from grounding.report.naming.glossary import Glossary, glossary_of
 from grounding.report.page.cards import Card, anchor_of, cards_of
 from grounding.report.page.images import Shown, embed, save_pictures
-from grounding.report.presenter import by_study, findings_of, presenter_of
-from grounding.report.scorecard.comparisons import best_models, comparison_table
-from grounding.report.scorecard.grid import Scorecard, corrected
+from grounding.report.page.opening import Opening
+from grounding.report.presenter import Presenter, by_study, findings_of, presenter_of
+from grounding.report.scorecard.comparisons import comparison_table
+from grounding.report.scorecard.grid import QUESTIONS, Scorecard
+from grounding.report.scorecard.marks import MARKS, marked, short, short_ends
+from grounding.report.scorecard.references import by_model
 from grounding.report.scorecard.refusals import kept_refusals
-from grounding.report.scorecard.table import MARKS, SHORT, legend, marked, measures
+from grounding.report.scorecard.summary import Summary
 from grounding.report.tables.printed import PrintedTable
 from grounding.runs.digests import slug
 from grounding.runs.examples import Example
@@ -27,7 +31,7 @@ from grounding.runs.files import write_atomically
 from grounding.runs.findings import MARGIN
 from grounding.runs.folder import Run, finished_runs
 from grounding.runs.settings import distinct
-from grounding.runs.verdicts import limits, reason
+from grounding.runs.verdicts import headline, limits, reason
 from grounding.text.numbers import with_interval
 from grounding.text.sentences import say
 
@@ -39,6 +43,7 @@ class _Part:
     """All that the page shows of one study."""
 
     name: str
+    presenter: Presenter
     glossary: Glossary
     title: str
     introduction: Sequence[str]
@@ -61,33 +66,34 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
     known = dict.fromkeys(key for run in runs for key in run.metrics)
     for metric in metrics:
         require(metric in known, f"No run has the metric {metric}. They have: {', '.join(known)}.")
-    folder, findings, parts = out / "report", corrected(findings_of(runs, margin)), []
-    card = Scorecard.of(findings, kept_refusals(out))
+    folder, findings, parts = out / "report", findings_of(runs, margin), []
+    summary = Summary(card := Scorecard.of(findings, kept_refusals(out)))
     for presenter, group in sorted(by_study(runs), key=lambda study: study[0].place):
         name = group[0].titles["study"]
         own = [finding for finding in findings if finding.run in group]
         pictures = [*presenter.figures(group, metrics), *presenter.stored_figures(group)]
         part = _Part(
             name=name,
+            presenter=presenter,
             glossary=glossary_of(group[0]),
             title=presenter.words.get("title") or say("report.study_title", study=name),
             introduction=presenter.words.get("introduction", ()),
             example=presenter.example(group),
-            cards=cards_of([finding for finding in own if finding.is_main]),
+            cards=cards_of(own),
             tables=presenter.page_tables(group, own, margin),
             figures=save_pictures(pictures, folder, slug(name)),
             browser=presenter.browser(group),
         )
         parts.append(part)
-    embed([part.figures for part in parts])
+    overview = save_pictures(_overview(summary), folder, "scorecard")
+    embed([overview, *(part.figures for part in parts)])
     methods, tables = methods_of(runs), sweep_tables(out, problems)
     page = render(
         __package__, "page.html",
         runs=runs, problems=problems, parts=parts, sweep_tables=tables, methods=methods,
-        card=card, tests=comparison_table("Paired tests", card.findings),
-        correction=say("report.scorecard.correction"),
-        notes=[*best_models(card.findings), legend(card), *measures(card)],
-        marks=MARKS, columns=SHORT,
+        opening=Opening(summary, [each for part in parts for each in part.cards]),
+        summary=summary, card=card, published=by_model(summary.references), overview=overview,
+        tests=comparison_table(card), marks=MARKS, questions=QUESTIONS,
     )  # fmt: skip
     write_atomically(folder / "index.html", page)
     methods.write(folder / "methods")
@@ -114,13 +120,27 @@ def render(package: str, template: str, **values: object) -> str:
         "anchor": anchor_of,
         "reason": reason,
         "limits": limits,
+        "headline": headline,
+        "short": short,
+        "short_ends": short_ends,
     }
+    environment.globals["say"] = say
     return environment.get_template(template).render(values)
+
+
+def _overview(summary: Summary) -> list[Picture]:
+    """The scorecard's figure, if it has more than one property to show."""
+    if sum(row.is_property for row in summary.card.rows) < 2:
+        return []
+    from grounding.report.scorecard.figure import scorecard_figure  # Late: it draws.
+
+    words = say("report.figure.title"), say("report.figure.caption")
+    return [Picture("sizes", *words, figure)] if (figure := scorecard_figure(summary)) else []
 
 
 def _around_scores(text: str) -> list[str]:
     """The text in pieces, of which every second is a score with its interval."""
-    return re.split(r"([−+]?\d[\d.,]* \[[−+\d., ]+\])", text)
+    return re.split(r"([−+]?\.?\d[\d.,]* \[[−+\d., ]+\])", text)
 
 
 def _readable_runs(out: Path) -> tuple[list[Run], list[str]]:

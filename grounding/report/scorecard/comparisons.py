@@ -1,4 +1,4 @@
-"""Paired tests between models, and between families of properties."""
+"""Paired tests: between models, between families, and between encoded and expressed."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -6,16 +6,18 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from grounding.report.findings.named import NamedFinding, are_comparable
-from grounding.report.scorecard.grid import Property, property_of
+from grounding.report.findings.sizes import Size
+from grounding.report.scorecard.grid import Property, Scorecard, property_of
 from grounding.report.tables.printed import Cell, PrintedTable, Section
 from grounding.runs.contrasts import (
     FEWEST_SHARED,
     Contrast,
     difference,
     difference_on_shared,
+    mean_difference_on_shared,
     q_values,
 )
-from grounding.runs.findings import CANNOT_TELL
+from grounding.runs.findings import CANNOT_TELL, ENCODED, EXPRESSED
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.statistics import ALPHA
@@ -23,15 +25,24 @@ from grounding.text.lists import with_variant
 from grounding.text.numbers import ends, printed
 from grounding.text.sentences import say
 
-MODELS, FAMILIES = "models", "families"
+MODELS, FAMILIES, TWO_QUESTIONS = "models", "families", "questions"
+GAP = f"{ENCODED} − {EXPRESSED}"
 OVERALL = "mean of all"
+
+_OUTCOME = ("higher", "difference", "n", "q")
 
 _Own = dict[Property, NamedFinding]  # One model's findings on one question.
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two models on a property or on the mean of all, or two families within a model."""
+    """Two models or two questions on a property or on the mean of all, or two families.
+
+    Attributes:
+        label: The model whose two families or two questions these are, with its settings.
+        row: The property, if it is about a single one.
+        properties: How many a mean of all is over.
+    """
 
     between: str
     question: str
@@ -40,6 +51,9 @@ class Comparison:
     second: str
     contrast: Contrast
     q: float = 1.0
+    label: str | None = None
+    row: Property | None = None
+    properties: int | None = None
 
     @property
     def higher(self) -> str | None:
@@ -51,15 +65,17 @@ class Comparison:
     @property
     def record(self) -> Record:
         """As a row of plain values."""
-        named = {key: value for key, value in vars(self).items() if isinstance(value, str)}
+        keys = "between", "question", "within", "first", "second"
+        named = {key: getattr(self, key) for key in keys}
         tested = {"p": self.contrast.p, "q": self.q, "higher": self.higher}
-        return {**named, **self.contrast.interval, **tested}
+        scope = {"model": self.label, "properties": self.properties}
+        return {**named, **self.contrast.interval, **tested, **scope}
 
 
-def compare(findings: Sequence[NamedFinding]) -> list[Comparison]:
-    """Every pair of models, and every pair of families within a model, on each question."""
-    found = []
-    for question, models in _by_question_and_model(findings).items():
+def compare(card: Scorecard) -> list[Comparison]:
+    """Each model's gaps, and on each question every pair of models and of a model's families."""
+    found = gaps(card)
+    for question, models in _by_question_and_model(card).items():
         overall = []
         for pair in itertools.combinations(models, 2):
             each = list(_of_two_models(question, pair, models[pair[0]], models[pair[1]]))
@@ -71,18 +87,44 @@ def compare(findings: Sequence[NamedFinding]) -> list[Comparison]:
     return found
 
 
-def best_models(findings: Sequence[NamedFinding]) -> list[str]:
+def gaps(card: Scorecard) -> list[Comparison]:
+    """Encoded minus expressed on the concepts that they share, by property and as a mean."""
+    found = []
+    for label, pairs in _encoded_and_expressed(card).items():
+        each, sides = [], []
+        for row, (read, said) in pairs.items():
+            if gap := difference_on_shared([read], [said]):
+                names = TWO_QUESTIONS, GAP, _within(row), ENCODED, EXPRESSED
+                each.append(Comparison(*names, gap, label=label, row=row))
+                sides.append(([read], [said]))
+        found += _adjusted(each)
+        if sides[1:] and (mean := mean_difference_on_shared(sides)):
+            names = TWO_QUESTIONS, GAP, OVERALL, ENCODED, EXPRESSED
+            found.append(Comparison(*names, mean, mean.p, label, properties=len(sides)))
+    return found
+
+
+def gaps_in(
+    card: Scorecard, tests: Sequence[Comparison], model: str, row: Property
+) -> list[Comparison]:
+    """Those of the gaps that are of this model and property: mostly one, or none."""
+    cells = (card.cell(row, model, question) for question in (ENCODED, EXPRESSED))
+    labels = set(map(_label_of, itertools.product(*cells)))
+    return [test for test in tests if test.row == row and test.label in labels]
+
+
+def best_models(card: Scorecard) -> list[str]:
     """For each question, a sentence on whether one model is shown to be ahead of all others."""
     sentences = []
-    for question, models in _by_question_and_model(findings).items():
+    for question, models in _by_question_and_model(card).items():
         rows = [row for row in next(iter(models.values())) if _all_have(row, list(models.values()))]
         if len(models) < 2 or not rows:
             continue
-        scores = {model: [own[row] for row in rows] for model, own in models.items()}
+        scores = {model: [own[row].size for row in rows] for model, own in models.items()}
         top = max(scores, key=lambda m: fmean(f.score["value"] or 0.0 for f in scores[m]))
         # Two-sided tests of the leader against each other need no correction for its being chosen.
         is_best = all(difference(scores[top], scores[m]).p < ALPHA for m in scores if m != top)
-        asked = [each for each in findings if each.is_main and each.question == question]
+        asked = [each for each in card.findings if each.question == question]
         figures = {
             "best": top if is_best else None,
             "is_partial": len(asked) > len(models) * len(rows),
@@ -93,35 +135,64 @@ def best_models(findings: Sequence[NamedFinding]) -> list[str]:
     return sentences
 
 
-def comparison_table(title: str, findings: Sequence[NamedFinding]) -> PrintedTable:
-    """The means and the families are printed, and the records hold every property too."""
-    tests = compare(findings)
-    with_means = {(t.question, t.first, t.second) for t in tests if t.within == OVERALL}
-    of_models = [
-        t
-        for t in tests
-        if t.between == MODELS
-        and (t.within == OVERALL or (t.question, t.first, t.second) not in with_means)
-    ]
+def comparison_table(card: Scorecard) -> PrintedTable:
+    """Of the models' single properties it prints those that differ. The records hold all."""
+    tests = compare(card)
+    of_gaps, of_models, of_families = (
+        [test for test in tests if test.between == between]
+        for between in (TWO_QUESTIONS, MODELS, FAMILIES)
+    )
+    means = [test for test in of_models if test.within == OVERALL]
+    with_means = {(test.question, test.first, test.second) for test in means}
+    alone = [t for t in of_models if (t.question, t.first, t.second) not in with_means]
+    shown = [t for t in of_models if t.higher and t.row and t not in alone]
     sections = [
-        _section("Between models", "property", of_models),
-        _section("Between families", "model", [t for t in tests if t.between == FAMILIES]),
+        _gap_section("Encoded against expressed", of_gaps),
+        _section("Between models", "property", [*means, *alone]),
+        _section("Properties on which two models are shown to differ", "property", shown),
+        _section("Between families", "model", of_families),
     ]
-    method = [
-        say(f"report.comparisons.{key}", fewest=FEWEST_SHARED) for key in ("method", "limits")
-    ]
-    notes, records = [*best_models(findings), *method], [test.record for test in tests]
-    return PrintedTable(title, [each for each in sections if each.rows], notes, records)
+    keys = ["method", *(["gap"] if of_gaps else []), "limits"]
+    method = [say(f"report.comparisons.{key}", fewest=FEWEST_SHARED) for key in keys]
+    notes, records = [*best_models(card), *method], [test.record for test in tests]
+    return PrintedTable("Paired tests", [each for each in sections if each.rows], notes, records)
 
 
-def _by_question_and_model(findings: Sequence[NamedFinding]) -> dict[str, dict[str, _Own]]:
+def is_testable(finding: NamedFinding) -> bool:
+    """Whether its size means something, and has what a paired test needs."""
+    size = finding.size
+    return len(size.influences) > 1 and size.score["low"] is not None and not finding.is_void
+
+
+def _by_question_and_model(card: Scorecard) -> dict[str, dict[str, _Own]]:
     """A model that was asked under several settings stands once for each."""
-    sound = (f for f in findings if f.is_main and len(f.influences) > 1 and not f.is_void)
     grouped: dict[str, dict[str, _Own]] = {}
-    for finding in (f for f in sound if f.score["low"] is not None):
+    for finding in filter(is_testable, card.findings):
         models = grouped.setdefault(finding.question, {})
         models.setdefault(finding.label, {})[property_of(finding)] = finding
     return grouped
+
+
+def _encoded_and_expressed(card: Scorecard) -> dict[str, dict[Property, tuple[Size, Size]]]:
+    """By model and settings. Both sizes are correlations with the same true values."""
+    paired: dict[str, dict[Property, tuple[Size, Size]]] = {}
+    for model, row in itertools.product(card.models, card.rows):
+        cells = (card.cell(row, model, question) for question in (ENCODED, EXPRESSED))
+        for read, said in itertools.product(*cells):
+            both = read, said
+            data = {(f.run.facts["identity"]["data"], f.units) for f in both}
+            if len(data) == 1 and all(is_testable(f) and f.size.is_on_scale for f in both):
+                paired.setdefault(_label_of(both), {})[row] = read.size, said.size
+    return paired
+
+
+def _label_of(findings: Sequence[NamedFinding]) -> str:
+    settings = dict.fromkeys(text for f in findings for text in (f.qualifier, f.variant))
+    return with_variant(findings[0].model, *settings)
+
+
+def _within(row: Property) -> str:
+    return with_variant(row.name, row.family)
 
 
 def _all_have(row: Property, models: Sequence[_Own]) -> bool:
@@ -134,21 +205,20 @@ def _of_two_models(
 ) -> Iterator[Comparison]:
     rows = [row for row in first if _all_have(row, [first, second])]
     for row in rows:
-        contrast = difference([first[row]], [second[row]])
-        yield Comparison(MODELS, question, with_variant(row.name, row.family), *names, contrast)
+        contrast = difference([first[row].size], [second[row].size])
+        yield Comparison(MODELS, question, _within(row), *names, contrast, row=row)
     if len(rows) > 1:
-        contrast = difference([first[row] for row in rows], [second[row] for row in rows])
-        yield Comparison(MODELS, question, OVERALL, *names, contrast)
+        contrast = difference(*([own[row].size for row in rows] for own in (first, second)))
+        yield Comparison(MODELS, question, OVERALL, *names, contrast, properties=len(rows))
 
 
 def _of_families(question: str, model: str, own: _Own) -> Iterator[Comparison]:
-    split = {finding.run for finding in own.values() if finding.axis}
-    parts = [f for f in own.values() if f.axis or f.run not in split]  # No space against its axes.
-    families = group_by(parts, lambda finding: property_of(finding).family)
-    for first, second in itertools.combinations(families, 2):
-        is_one_measure = len({f.measure for f in (*families[first], *families[second])}) == 1
-        if is_one_measure and (gap := difference_on_shared(families[first], families[second])):
-            yield Comparison(FAMILIES, question, model, first, second, gap)
+    families = group_by(own, lambda row: row.family)
+    for names in itertools.combinations(families, 2):
+        first, second = ([own[row].size for row in families[name]] for name in names)
+        is_one_measure = len({size.measure for size in (*first, *second)}) == 1
+        if is_one_measure and (gap := difference_on_shared(first, second)):
+            yield Comparison(FAMILIES, question, model, *names, gap, label=model)
 
 
 def _adjusted(tests: Sequence[Comparison]) -> list[Comparison]:
@@ -157,12 +227,23 @@ def _adjusted(tests: Sequence[Comparison]) -> list[Comparison]:
 
 
 def _section(heading: str, within: str, tests: Sequence[Comparison]) -> Section:
-    rows = []
-    for test in tests:
-        interval = test.contrast.interval
-        gap = Cell(printed(interval["value"], "+"), ends(interval, "+"))
-        q = "< 0.001" if test.q < 0.0005 else f"{test.q:.3f}"
-        names = test.question, test.within, test.first, test.second, test.higher or CANNOT_TELL
-        rows.append([*names, gap, interval["n"], q])
-    columns = ["question", within, "first", "second", "higher", "difference", "n", "q"]
+    rows = [[t.question, _in_words(t), t.first, t.second, *_outcome(t)] for t in tests]
+    columns = ["question", within, "first", "second", *_OUTCOME]
     return Section.of_text(heading, columns, rows, labels=5)
+
+
+def _gap_section(heading: str, tests: Sequence[Comparison]) -> Section:
+    means_first = sorted(tests, key=lambda test: test.within != OVERALL)
+    rows = [[test.label, _in_words(test), *_outcome(test)] for test in means_first]
+    return Section.of_text(heading, ["model", "property", *_OUTCOME], rows, labels=3)
+
+
+def _in_words(test: Comparison) -> str:
+    return with_variant(test.row.heading, test.row.family) if test.row else test.within
+
+
+def _outcome(test: Comparison) -> list[object]:
+    interval = test.contrast.interval
+    gap = Cell(printed(interval["value"], "+"), ends(interval, "+"))
+    q = "< 0.001" if test.q < 0.0005 else f"{test.q:.3f}"
+    return [test.higher or CANNOT_TELL, gap, interval["n"], q]

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from grounding.runs.digests import digest
 from grounding.runs.files import to_json, write_atomically
 
-CANNOT_BE_ASKED, TOO_LITTLE_DATA = "cannot be asked", "too little data"
+CANNOT_BE_ASKED, TOO_LITTLE_DATA, NOT_RUN = "cannot be asked", "too little data", "not run"
 
 
 class Refusal(NamedTuple):
-    """A question that was refused.
+    """A question that was refused, or whose job failed.
 
     Attributes:
         beside: The folder of a run of the same model and space, in whose rows it stands.

@@ -13,6 +13,7 @@ from grounding.text.escaping import escape_latex, one_line
 
 # In characters and lines of small type. A part is then shrunk by a fifth at most.
 _WIDTH, _HEIGHT = 96, 36
+_TIGHT_WIDTH = 112
 _MOST_FLOATS = 12  # LaTeX holds back only so many.
 _NARROWEST = 12  # Characters, to which a column of text may be wrapped.
 _NUMBER = re.compile(r"([+−-]?)(\d[\d,]*)(\.\d+)?")
@@ -28,8 +29,11 @@ def as_latex(table: PrintedTable, name: str = "") -> str:
     labels: list[str] = []
     unexplained = dict(table.terms)
     for section in table.sections:
-        narrow = section.in_parts(_WIDTH, _NARROWEST + 2)
-        parts = [section] if table.is_one_page else [p for each in narrow for p in _in_pages(each)]
+        if table.is_one_page:
+            parts = section.in_parts(_TIGHT_WIDTH)
+        else:
+            narrow = section.in_parts(_WIDTH, _NARROWEST + 2)
+            parts = [page for each in narrow for page in _in_pages(each)]
         for number, part in enumerate(parts, 1):
             labels.append(_new_label(f"{name or table.title} {section.heading}", labels))
             terms = terms_in(part.text, unexplained)

@@ -107,7 +107,7 @@ class PrintedTable:
         caption: What its rows and its cells are.
         terms: The meaning of each term that it uses.
         subject: The spaces or data sets that tell it from others with its title.
-        is_one_page: Whether LaTeX should set it tightly and whole, and never split it.
+        is_one_page: Whether LaTeX should set it tightly, and never split it between rows.
     """
 
     title: str

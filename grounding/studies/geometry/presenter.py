@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from grounding.report.figures.curves import Curve
+from grounding.report.findings.named import NamedFinding
 from grounding.report.naming.names import model_names
 from grounding.report.outputs import Sweep
 from grounding.report.presenter import Presenter, findings_of
@@ -14,7 +16,7 @@ from grounding.runs.examples import Example
 from grounding.runs.files import write_atomically
 from grounding.runs.folder import Run
 from grounding.runs.verdicts import verdict
-from grounding.studies.geometry.method import MEASURES
+from grounding.studies.geometry.method import MEASURES, key_of
 from grounding.studies.geometry.tables import BY_LAYER
 
 _MOST_COORDINATES = 6
@@ -49,6 +51,12 @@ class GeometryPresenter(Presenter):
         sections = pooled_table("", [run]).sections
         short = [s for s in sections if BY_LAYER not in s.heading and len(s.rows) <= _MOST_ROWS]
         return [PrintedTable("", short), scores, verdicts]
+
+    def curve(self, finding: NamedFinding) -> Curve | None:
+        by_layer = finding.run.facts.get("by_layer", {}).get("model", {})
+        keys = (key_of(finding.axis, key) for key in MEASURES if MEASURES[key] == finding.measure)
+        values = by_layer.get(next(keys, ""), [])
+        return Curve(finding.measure, values) if values[1:] else None
 
     def main_metrics(self, run: Run) -> list[str]:
         return [measure for measure in MEASURES if measure in run.metrics]

@@ -19,6 +19,9 @@ tally: >-
   {% if models[reply] | length == total %}{{ "both" if total == 2 else "all " ~ total }}
   {%- elif models[reply] | length <= 3 %}{{ models[reply] | listed }}
   {%- else %}{{ models[reply] | length }} of {{ total }}{% endif %}. {% endfor %}
+size: >-
+  {{ size.measure }} is {{ size.score | with_interval }}, but the verdict rests on {{ measure }}.
+other_score: "{{ finding.measure }} is {{ finding.score | with_interval }}."
 on_synthetic_data: "On synthetic data: {{ verdict }}"
 range: >-
   {{ high.measure }} ranges from {{ low.score | with_interval }} for {{ low.label }} to
@@ -29,26 +32,112 @@ scorecard:
   correction: >-
     Within each model and question, a yes must also hold at a false discovery rate of 5% over the
     properties (Benjamini-Hochberg). A run's own verdict is before that correction.
-  verbs: {encoded: encode, expressed: express, used: use}
-  counts:
+  corrected_to_no: >-
+    By itself this would be real but negligible, but not after the correction for asking about
+    {{ properties }} properties.
+  signs:
+    beats_embeddings: beats the model's own input embeddings
+    corrected: changed by the correction for many properties
+    off_scale: on another measure
+  measures: >-
+    {{ question | capitalize }}{{ "" if is_on_scale else " (*)" }}: {{ measure }}, on {{ sizes }}.
+    {% if not is_on_scale %}It is compared with no score on another measure.{% endif %}
+  earlier: "{{ measure }} (earlier method)"
+  not_run: No finished run asked this.
+  failed: "The job failed: {{ error }}"
+  blank: >-
+    {{ model }}, “{{ question }}”{{ " for " ~ properties | first_few(", ", 4) if properties }}:
+    {{ blank.reply }}. {{ blank.reason }}
+  means: "{{ 'Mean size over %d properties' % properties if properties > 1 else 'Size' }}"
+  by_family: Mean size by family
+  # One model's means. Each has a `text`, and the number of `properties` that it is over.
+  sizes:
     - >-
-      {{ "The %d models are" % (models | length) if models[1:] else models[0] ~ " is" }} shown
-      {% for claim in claims %}{{ " and " if loop.last and not loop.first else ", " if not loop.first }}to
-      {{ say("report.scorecard.verbs." ~ claim.question) }} {{ claim.yeses | min }}
-      {{- " to " ~ claim.yeses | max if claim.yeses | unique | list | length > 1 }} of
-      {{ "up to " if claim.asked | unique | list | length > 1 }}
-      {{- claim.asked | max | counted("property", "properties") if loop.first else claim.asked | max }}
-      {{- " (" ~ claim.models | counted("model") ~ " asked)" if claim.models < models | length }}
+      {% if is_synthetic %}On synthetic data: {% endif %}{{ model }}
+      {%- if properties > 1 %}, as a mean over {{ properties }} properties{% endif %}:
+      {% for name, mean in means.items() if name != "gap" %}
+      {{- ("; " if not loop.first) ~ say("report.scorecard.claims." ~ name, is_on_scale=is_on_scale) }}
+      {{ mean.text }}{{ " (%d of them)" % mean.properties if mean.properties < properties }}
       {%- endfor %}.
     - >-
-      {% if undecided %}Of {{ total }} verdicts,
-      {{ say("report.scorecard.are", count=undecided, reply="cannot tell") }}.{% endif %}
-  others: >-
-    Of {{ total | counted("other verdict" if are_further else "verdict") }}, {{ counts | listed }}.
-  are: "{{ count }} {{ 'is' if count == 1 else 'are' }} “{{ reply }}”"
-  synthetic: "{{ 'The' if is_all else 'Some' }} data is synthetic."
+      {% if "gap" in means %}
+      {{ {"encoded": "It says less than can be read from it", "expressed":
+      "It says more than the probe reads from it"}.get(higher, "No gap is shown between what can be read and what it says") }}:
+      on the same concepts, encoded minus expressed is {{ means.gap.text }}.{% endif %}
+    - >-
+      {% if "gap" in means and means.gap.properties > 1 %}Of {{ means.gap.properties }} properties,
+      encoded is shown to be higher on {{ unsaid }}, and expressed on {{ unread }}.{% endif %}
+    - >-
+      {% if rated | length > 2 %}Its ratings are best on {{ rated[-1] }}, and worst on
+      {{ rated[0] }}.{% endif %}
+  claims:
+    encoded: "a probe reads the true values from its states at{{ ' ρ =' if is_on_scale }}"
+    expressed: "its own ratings follow the true values at{{ ' ρ =' if is_on_scale }}"
+    used: the effect of the probe's direction on its ratings is
+  # With many models. `low` and `high` each hold a model's name and its mean.
+  range: >-
+    {{ "The gap of encoded minus expressed" if name == "gap" else "The mean size of “%s”" % name }}
+    {% if low[0] == high[0] %}is {{ low[1].text }} for {{ low[0] }}.
+    {% else %}ranges from {{ low[1].text }} for {{ low[0] }} to {{ high[1].text }} for {{ high[0] }}
+    {%- if low[1].properties != high[1].properties %}, over {{ low[1].properties }} and
+    {{ high[1].properties }} properties{% endif %}.{% endif %}
+  verdicts:
+    - >-
+      Of {{ total | counted("verdict") }},
+      {% for reply, count in replies %}{{ "" if loop.first else " and " if loop.last else ", " }}
+      {{- count }} {{ "is" if count == 1 else "are" }} “{{ reply }}”{% endfor %}.
+    - '{% if others %}Not a plain yes: {{ others | join("; ") }}.{% endif %}'
+    - >-
+      {% if changed %}The correction for many properties changed {{ changed | length }}:
+      {{ changed | first_few("; ") }}.{% endif %}
+
+references:
+  label: "{{ model }} (published)"
+  note: >-
+    Published figures come with this package, from the same method on the same sample. They were not
+    run here, and take no part in paired tests or corrections.
+
+# The scorecard's figure.
+figure:
+  title: Each property's size, by model and question
+  caption: >-
+    The band joins what can be read from a model to what it says. Its colour shows the paired test
+    of that gap. A question that does not apply has no mark.
+  axis: Size, on the scale of a correlation. Bars are 95% intervals.
+  published: "Published: {{ question }}"
+  encoded: "encoded: the probe's held-out ρ"
+  expressed: "expressed: the ratings' ρ"
+  used: "used: the probe direction's effect, in SDs"
+  beats_embeddings: encoded, and beats the input embeddings
+  no_yes: "hollow: the verdict is not a plain yes"
+  corrected: "half: changed by the correction"
+  off_scale: Scores on another measure are left to the tables.
+  gap: gap of encoded and expressed, q < 0.05
+  no_gap: gap not shown to be real
+
+# The page's first screen.
+page:
+  title: >-
+    {{ models | listed if models | length <= 3 else models | length ~ " models" }}
+    {%- if subjects %}, tested on
+    {{ subjects | listed if subjects | length <= 3 else subjects[:2] | join(", ") ~ " and " ~ (subjects | length - 2) ~ " other subjects" }}
+    {%- endif %}
+  properties: "{{ count }} properties"
+  asked: >-
+    {{ models | listed }} {{ "was" if models | length == 1 else "were" }} tested on
+    {% if properties | length <= 4 %}{{ properties | listed }}
+    {%- else %}{{ properties | length }} measured properties ({{ families | join(", ") }}){% endif %}.
+  questions:
+    encoded: Can a linear probe read the property from the model's hidden states, for new concepts?
+    expressed: Do the model's own ratings follow the true values when it is asked?
+    used: Do those ratings move when its states are moved along the probe's direction?
+  scale: >-
+    Sizes are on the scale of a correlation, where 0 is nothing and 1 is perfect. Brackets hold 95%
+    intervals.
+  gap: >-
+    The gap is encoded minus expressed on the concepts that both scored, so it can differ from the
+    difference of the two cells. It is bold where its paired test shows it (q < 0.05).
   no_verdict: These runs give scores, and no verdict.
-  measures: "{{ question | capitalize }}: {{ measures | join(' or ') }}, on {{ sizes }}."
 
 comparisons:
   method: >-
@@ -56,6 +145,9 @@ comparisons:
     intervals. q is the two-sided p-value, adjusted for false discoveries (Benjamini-Hochberg) over
     the properties of each pair of models and question, over the pairs for a mean of all, or over
     the pairs of families within each model and question.
+  gap: >-
+    The gap is encoded minus expressed, on the concepts that both scored. Its q is adjusted over
+    each model's properties. The probe is fitted to the true values, and the ratings are not.
   limits: >-
     Families are compared only on the concepts that they share, if there are {{ fewest }} or more.
     Their raters, questions, noise and range on those concepts still differ. Models that were scored

@@ -13,5 +13,7 @@ function reveal() {
   return target;
 }
 addEventListener("hashchange", () => reveal()?.scrollIntoView());
+// Following the same link twice changes no hash.
+addEventListener("click", ({ target }) => { if (target.closest("a")?.hash === location.hash) reveal(); });
 if (location.search) document.getElementById("answers")?.setAttribute("open", "");
 reveal()?.scrollIntoView();
