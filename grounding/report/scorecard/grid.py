@@ -107,10 +107,10 @@ class Scorecard:
     def blanks_of(self, model: str) -> list[str]:
         """A sentence for each reason that some of a model's cells are empty."""
         empty = [key for key in self._blanks if key[1] == model and key not in self._cells]
+        rows = {row for row, own, _ in self._cells if own == model and row.is_property}
         sentences = []
         for (question, blank), keys in group_by(empty, lambda k: (k[2], self._blanks[k])).items():
-            is_all = len(keys) >= len({row for row, own, _ in self._cells if own == model})
-            names = [] if is_all else [row.heading for row, *_ in keys]
+            names = [] if len(keys) >= len(rows) else [row.heading for row, *_ in keys]
             figures = {"model": model, "question": question, "blank": blank, "properties": names}
             sentences.append(say("report.scorecard.blank", **figures))
         return sentences
