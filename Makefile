@@ -61,11 +61,12 @@ test: install ## Run ruff, import-linter, mypy and pytest
 test-cluster: install ## Run the tests that need Slurm or llama-server
 	$(BIN)/pytest -m cluster $(ARGS)
 
-gpu-check: install ## Test and time the engine, mixed precision, states, steering and one training on DEVICE (cuda or mps), with no download
+gpu-check: install ## Test and time the engine, mixed precision, states, gradients, steering and one training on DEVICE (cuda or mps), with no download
 	@$(BIN)/python -c 'import sys, torch; sys.exit(not torch.get_device_module("$(DEVICE)").is_available() and "torch sees no $(DEVICE) device.")'
-	GROUNDING_TEST_DEVICE=$(DEVICE) HF_HUB_OFFLINE=1 $(BIN)/pytest tests/test_engine.py tests/test_precision.py \
-		tests/test_edits.py tests/test_steering.py -k 'not nnsight' \
-		tests/test_learning.py::test_an_lstm_learns_the_frequencies_of_its_sentences $(ARGS)
+	GROUNDING_TEST_DEVICE=$(DEVICE) HF_HUB_OFFLINE=1 $(BIN)/pytest -k 'not nnsight' \
+		tests/models/local/engine/test_engine.py tests/models/local/test_precision.py \
+		tests/models/local/editing tests/models/local/words tests/studies/steering \
+		tests/studies/thesis/test_training.py::test_an_lstm_learns_the_frequencies_of_its_sentences $(ARGS)
 	HF_HUB_OFFLINE=1 $(BIN)/python -m benchmarks.random_weights --device $(DEVICE)
 
 bench: install $(PEERS)/.installed ## Time this project beside generate, lm-evaluation-harness and llama.cpp

@@ -1,3 +1,5 @@
+"""What every test shares: an environment that reaches no service, and the common fixtures."""
+
 import logging
 import os
 import sys

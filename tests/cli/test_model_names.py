@@ -9,7 +9,7 @@ from grounding.cli.model_names import PRECISIONS
 from grounding.cli.plan import plan
 from grounding.errors import GroundingError
 from grounding.models.local.pretrained import Precision
-from tests.api_server import serving
+from tests.support.api_server import serving
 
 
 def planned(line):

@@ -15,8 +15,8 @@ from grounding.models.local.arithmetic import shape_of
 from grounding.models.local.pretrained import unload
 from grounding.models.local.tokens import distinct_tokens
 from grounding.studies.thesis.training import rehearsal
-from tests.api_server import serving
 from tests.support import OWN, ROOT, tiny_model, wait_until
+from tests.support.api_server import serving
 
 COLUMNS = ("jobs", "cached", "to compute", "tokens in", "tokens out", "requests", "time")
 

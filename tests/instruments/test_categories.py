@@ -8,9 +8,9 @@ from sklearn.metrics import r2_score, roc_auc_score
 
 from grounding import api
 from grounding.instruments.categories import level_folds
-from tests.geometry_support import write_table, write_vectors
-from tests.raters import made_up_words, noise
 from tests.support import build_tokenizer, tiny_model
+from tests.support.geometry_files import write_table, write_vectors
+from tests.support.raters import made_up_words, noise
 
 LEVELS = ("animal", "plant", "tool")
 NAMES = list(made_up_words(120))

@@ -18,8 +18,8 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.models.answering import answer_all
 from grounding.models.scales.weighing import Weighing
 from grounding.runs.study import Runtime
-from tests.api_server import serving
 from tests.support import plain_logprob, tiny_model
+from tests.support.api_server import serving
 
 TO_TEN = tuple(range(1, 11))
 CHAT = (

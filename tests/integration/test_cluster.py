@@ -11,7 +11,7 @@ import pytest
 
 from grounding import api
 from tests.support import GPT2, OWN, ROOT, command, wait_until
-from tests.test_resuming import assert_undisturbed
+from tests.support.undisturbed import assert_undisturbed
 
 pytestmark = pytest.mark.cluster
 
@@ -19,7 +19,12 @@ pytestmark = pytest.mark.cluster
 def test_a_sweep_through_slurm(tmp_path):
     if not shutil.which("slurmctld") or os.geteuid():
         pytest.skip("needs root and slurm-wlm")
-    cluster = ["bash", ROOT / "tests" / "one_node_slurm.sh", tmp_path / "slurm", sys.executable]
+    cluster = [
+        "bash",
+        ROOT / "tests" / "support" / "one_node_slurm.sh",
+        tmp_path / "slurm",
+        sys.executable,
+    ]
     done = command(
         tmp_path, *OWN, "sweep=table3", "model=scripted", "limit=3", "hydra/launcher=slurm",
         "hydra.launcher.gpus_per_node=null", "hydra.launcher.cpus_per_task=1",

@@ -8,17 +8,10 @@ import sys
 
 import pytest
 
-from tests.own.options import Scripted
 from tests.support import OWN, command, finish, start, wait_until
+from tests.support.undisturbed import assert_undisturbed
 
 JOB = (*OWN, "model=scripted", "limit=40")
-
-
-def assert_undisturbed(run):
-    prefixes = {prompt["id"]: prompt["prefix"] for prompt in run.prompts}
-    assert len(run.items) == run.facts["queries"] == run.metrics["top1"]["n"]
-    for item in run.items:
-        assert item["answers"][0]["raw"] == Scripted.says(prefixes[item["prompt"]], item["query"])
 
 
 def entries(folder):

@@ -21,10 +21,10 @@ from grounding.models.interface import State, StateRequest
 from grounding.models.local.engine.choice import EngineChoice
 from grounding.models.local.engine.proof import Proof
 from grounding.models.local.states.network import Network
-from tests.families import WITH_STREAMS_OR_SHARED_KEYS
-from tests.raters import Rater, guessing
-from tests.repliers import TEMPLATE, tokenizer_of
 from tests.support import tiny_model
+from tests.support.families import WITH_STREAMS_OR_SHARED_KEYS
+from tests.support.raters import Rater, guessing
+from tests.support.repliers import TEMPLATE, tokenizer_of
 
 TO_NINE = tuple(map(str, range(1, 10)))
 OLD_LOCAL, OLD_API = {"engine": "tree"}, {"engine": "api", "replies_checked": True}

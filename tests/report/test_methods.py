@@ -14,8 +14,8 @@ from grounding.report.methods.paragraphs import Methods, methods_of
 from grounding.runs.folder import finished_runs
 from grounding.text.references import citep, references
 from grounding.text.sentences import TEMPLATES
-from tests.golden_files import assert_golden
 from tests.support import OWN, ROOT, needs
+from tests.support.golden_files import assert_golden
 
 RELEASES = ROOT / "tests" / "released"
 RELEASED = RELEASES / "6fca5da" / "results"

@@ -23,10 +23,10 @@ from grounding.runs.verdicts import headline
 from grounding.studies.mapping.report import browser as answers
 from grounding.studies.scorecard.output import ScorecardOutput
 from grounding.text.sentences import say
-from tests import cards as synthetic
 from tests.own.options import Constant
-from tests.page_results import HOSTILE, fill
 from tests.support import ROOT, needs
+from tests.support import scorecards as synthetic
+from tests.support.page_results import HOSTILE, fill
 
 STUDIES = sorted(path.stem for path in (ROOT / "conf" / "study").glob("*.yaml"))
 

@@ -20,8 +20,8 @@ from grounding.studies.mapping.report.descriptions import distances, generations
 from grounding.studies.mapping.report.figures import worlds
 from grounding.studies.mapping.report.scale import over, over_size
 from tests.own.options import Constant
-from tests.page_results import Copier
 from tests.support import OWN, needs
+from tests.support.page_results import Copier
 
 SIZES = {"gpt2": 124e6, "org/Smol-135M": 135e6, "org/pythia-160m": 162e6, "gpt2-medium": 355e6,
          "org/Smol-360M": 362e6, "org/pythia-410m": 405e6, "org/Smol-1.7B": 1.7e9}  # fmt: skip

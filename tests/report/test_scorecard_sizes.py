@@ -19,8 +19,8 @@ from grounding.report.scorecard.table import records_of
 from grounding.runs.folder import finished_runs
 from grounding.studies.scorecard.output import ScorecardOutput
 from grounding.text.sentences import say
-from tests.cards import sizes, store, values_of
 from tests.support import ROOT
+from tests.support.scorecards import sizes, store, values_of
 
 SIZES = sizes(0.8, 0.5, 0.3)
 

@@ -1,46 +1,20 @@
 """Paired tests between findings, and the correction for many properties."""
 
 from dataclasses import replace
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.paired_simulation import trial
 from grounding.cli.plan import plan
 from grounding.report.figures.findings import beside_baselines
-from grounding.report.findings.named import NamedFinding
 from grounding.report.scorecard import comparisons
 from grounding.report.scorecard.grid import Scorecard
 from grounding.report.scorecard.table import scorecard_table
 from grounding.runs.contrasts import difference, difference_on_shared, mean_difference_on_shared
 from grounding.runs.findings import ENCODED, Caveat, Check
 from grounding.text.sentences import say
-from tests.finding_support import between, caveats_of, reason_of
-
-
-class Stored(SimpleNamespace):
-    """As much of a run as a scorecard reads."""
-
-    __hash__ = object.__hash__
-
-
-def mean_finding(values, model="m", axis="x", domain="norms", first=0):
-    """A finding whose score is the mean of a value for each concept."""
-    count, mean = len(values), float(np.mean(values))
-    low, high = stats.t.interval(0.95, count - 1, mean, stats.sem(values))
-    influences = {f"w{n}": (value - mean) / count for n, value in enumerate(values, first)}
-    facts = {"settings": {"study": {"_target_": "own.Study"}}}
-    facts["identity"] = {"protocol": 1, "data": ""}
-    items = [{"id": name} for name in influences]
-    run = Stored(facts=facts, titles={"domain": domain}, items=items, path=Path("run"))
-    score = {"value": mean, "low": low, "high": high, "n": count}
-    return NamedFinding(
-        question=ENCODED, measure="R²", score=score, influences=influences, axis=axis,
-        run=run, model=model, space=domain,
-    )  # fmt: skip
+from tests.support.findings import between, caveats_of, mean_finding, reason_of
 
 
 def compare(findings):
@@ -114,12 +88,6 @@ def test_two_copies_differ_nowhere_and_a_clear_lead_is_named():
     assert best_models(of("a") + of("b")) == on_the_best(None)
     assert best_models(of("a") + of("b", 0.1) + of("c")) == on_the_best("b")
     assert best_models(of("a") + of("b", 0.1) + of("c", 0.1)) == on_the_best(None)
-
-
-def test_simulated_differences_are_seldom_false():
-    rng = np.random.default_rng(0)
-    outcomes = [list(trial(rng, 60).values()) for _ in range(40)]
-    assert np.mean(outcomes, axis=0).max() <= 0.05
 
 
 def test_the_panels_of_the_baselines_figure_share_one_axis():

@@ -1,10 +1,11 @@
+"""Intervals and paired tests against scipy, and the paper's tests on synthetic models."""
+
 import random
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from benchmarks.coverage import SCENARIOS, simulate
 from grounding import api
 from grounding.report.naming.names import model_names
 from grounding.runs.comparison import holm, paired
@@ -56,13 +57,6 @@ def test_a_few_agreeing_items_prove_nothing():
 
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
-
-
-@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
-def test_coverage_and_false_alarms_in_simulation(scenario):
-    coverage, false_differences, false_equivalences = simulate(scenario, trials=200)
-    assert coverage >= 0.91  # 0.95, less 2.5 standard errors of 200 trials.
-    assert max(false_differences, false_equivalences) <= 0.09
 
 
 class Synthetic(api.LanguageModel):

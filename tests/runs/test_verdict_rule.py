@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks import steering_simulation
+from benchmarks import ratings_simulation, steering_simulation
 from benchmarks.geometry_simulation import holding, listed, made_up, outcome_of
 from grounding import api
 from grounding.report.presenter import findings_of
@@ -26,11 +26,10 @@ from grounding.studies.mapping.report.paper_tests import ROTATION, paper_verdict
 from grounding.studies.mapping.report.verdicts import QUESTIONS, verdicts
 from grounding.studies.steering.findings import finding_of
 from grounding.text.sentences import say
-from tests import raters, test_ratings
-from tests.finding_support import between, caveats_of, reason_of
 from tests.own.options import Constant
-from tests.support import ROOT
-from tests.test_verdicts import Synthetic, experiment
+from tests.support import ROOT, raters
+from tests.support.findings import between, caveats_of, reason_of
+from tests.support.namers import Synthetic, experiment
 
 MARGINS = (0.005, 0.02, 0.05, 0.07, 0.1, 0.2, 0.5, 0.9)
 ABOVE, BELOW, OPEN = (0.2, 0.4), (-0.1, 0.04), (-0.1, 0.2)
@@ -197,12 +196,14 @@ def test_geometry_keeps_its_verdicts_under_a_larger_margin():
 
 
 def test_ratings_keep_their_verdicts_under_a_larger_margin():
-    values = test_ratings.VALUES
-    explanations, findings = test_ratings.explained(raters.Words(values)), []
+    values = raters.made_up_words(400)
+    explanations, findings = ratings_simulation.explanations_of(raters.Words(values)), []
     opinions = [raters.knowing(values), raters.guessing, raters.by_spelling]
     opinions.append(lambda names, _: -values[names[0]])
     for opinion, limit in itertools.product(opinions, (30, 150)):
-        outcome = test_ratings.outcome_of(raters.Rater(opinion), explanations, limit, prompts=2)
+        outcome = ratings_simulation.outcome_of(
+            raters.Rater(opinion), explanations, limit, prompts=2
+        )
         findings += outcome.findings
     assert assert_margins_keep(*findings) >= {"yes", "no", "cannot tell"}
 

@@ -16,22 +16,20 @@ from sklearn.manifold import smacof
 from grounding import api
 from grounding.spaces.scaling import scale, stress
 from grounding.text.sentences import code_of
-from tests.notes import noted
-from tests.test_spreadsheets import PIECES, workbook
-
-NAMES = ["Ayr", "Bex", "Cole Bay", "Dun", "Ély", "Fyfe"]
-POINTS = [(0, 0), (6, 8), (0, 25), (30, 5), (44, 40), (9, 60)]
-KM = squareform(pdist(POINTS)).round(1)
-PAIRS = list(itertools.combinations(range(6), 2))
-
-
-def rows(values=KM, keep=lambda i, j: True, empty=""):
-    cells = [[values[i, j] if keep(i, j) else empty for j in range(6)] for i in range(6)]
-    return [[name, *row] for name, row in zip(NAMES, cells, strict=True)]
-
-
-def text(lines, mark=","):
-    return "".join(mark.join(map(str, line)).rstrip(mark) + "\n" for line in lines)
+from tests.support.matrix_files import (
+    HEADER,
+    KM,
+    LIST,
+    NAMES,
+    PAIRS,
+    POINTS,
+    SQUARE,
+    matrix,
+    rows,
+    text,
+)
+from tests.support.notes import noted
+from tests.support.table_files import PIECES, workbook
 
 
 def saved(save, value):
@@ -39,10 +37,7 @@ def saved(save, value):
     return file.getvalue()
 
 
-HEADER = ["", *NAMES]
-SQUARE = text([HEADER, *rows()])
 BELOW = rows(keep=lambda i, j: j < i)
-LIST = [["from", "to", "km"], *([NAMES[i], NAMES[j], KM[i, j]] for i, j in PAIRS)]
 FORMS = {
     "square.csv": SQUARE,
     "corner.csv": "Road distances\n\ntown" + SQUARE,
@@ -70,11 +65,6 @@ FORMS = {
     "pairs with a loose accent.csv": text(LIST).replace("É", "E\u0301", 1),
     "pairs.json": json.dumps([dict(zip(LIST[0], row, strict=True)) for row in LIST[1:]]),
 }
-
-
-def matrix(folder, content, file="matrix.csv", **settings):
-    (folder / file).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return api.Matrix(path=folder / file, **settings)
 
 
 def in_given_order(domain):

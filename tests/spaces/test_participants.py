@@ -13,8 +13,8 @@ from grounding.instruments.controls import Controls
 from grounding.report.outputs import Sweep
 from grounding.report.tables.printed import PrintedTable
 from grounding.spaces.unrated import read_unrated
-from tests.geometry_support import write_table, write_vectors
-from tests.raters import WordRater, made_up_words
+from tests.support.geometry_files import write_table, write_vectors
+from tests.support.raters import WordRater, made_up_words
 
 
 def answers(words=60, raters=8, each=8, seed=0):

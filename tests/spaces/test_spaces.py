@@ -17,8 +17,8 @@ from sklearn.metrics.pairwise import haversine_distances
 from grounding import api
 from grounding.spaces.ceilings import ceiling_of_means, split_half_reliability
 from grounding.text.sentences import say
-from tests.golden_files import assert_golden
-from tests.notes import noted
+from tests.support.golden_files import assert_golden
+from tests.support.notes import noted
 
 
 @pytest.mark.parametrize(

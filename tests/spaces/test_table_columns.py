@@ -10,9 +10,9 @@ from grounding import api
 from grounding.spaces.tails import find_lopsided
 from grounding.spaces.unrated import read_unrated
 from grounding.text.sentences import say
-from tests.notes import noted
-from tests.test_datasets import put
-from tests.test_spreadsheets import table, workbook
+from tests.support.files import put
+from tests.support.notes import noted
+from tests.support.table_files import table, workbook
 
 
 def column(values, heading="mass"):

@@ -1,6 +1,7 @@
-"""Tiny models, and commands run as a user runs them."""
+"""Tiny models, and commands run as a user runs them. Fakes and oracles are in the modules here."""
 
 import os
+import pkgutil
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,12 @@ from grounding.runs.folder import finished_runs
 from grounding.spaces.colour import Colour
 from grounding.studies.mapping.prompts import build_prompts
 
-ROOT = Path(__file__).parent.parent
+# So that an oracle's failed assertion shows its values, as a test's does.
+pytest.register_assert_rewrite(
+    *(each.name for each in pkgutil.iter_modules(__path__, f"{__name__}."))
+)
+
+ROOT = Path(__file__).parents[2]
 OWN = ("--config-dir", ROOT / "tests" / "own" / "conf")
 REAL_DATA = Path(folder).resolve() if (folder := os.environ.get("GROUNDING_DATA")) else None
 DEVICE = os.environ.get("GROUNDING_TEST_DEVICE", "cpu")  # make gpu-check sets it.

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from grounding import api, run
-from tests import test_steering
 from tests.own.options import Constant
-from tests.test_geometry import Planted
+from tests.support import planted_networks
+from tests.support.planted_states import Planted
 
 HOSTILE = "</script><script>window.owned=1</script><img src=x onerror=window.owned=1>"
 
@@ -50,11 +50,11 @@ def fill(out, resnet):
     api.evaluate(api.SharedWords(), api.Cities(), task="locate", out=out)
     api.evaluate(Constant(HOSTILE), api.Months(), out=out)
     api.probe(Encoder(domain=api.Colour()), permutations=100, out=out)
-    planted = test_steering.Planted(out)
-    network = planted.network(test_steering.CLEAN)
+    planted = planted_networks.Planted(out)
+    network = planted.network(planted_networks.CLEAN)
     planted.steer(network)
     table = api.Table(path=str(planted.path), coordinates=("warmth",))
-    api.rate(api.InMemory(network, planted.tokenizer), table, **test_steering.ASKING, out=out)
+    api.rate(api.InMemory(network, planted.tokenizer), table, **planted_networks.ASKING, out=out)
     shared = ["data=demo", "training.epochs=1", f"out={out}", "wandb.mode=disabled"]
     vision = [f"features.name={resnet}", "model.units=8"]
     own = {

@@ -13,10 +13,10 @@ from grounding.studies.thesis.datasets.demo import Demo
 from grounding.studies.thesis.datasets.user_data import UserTable
 from grounding.text.references import references
 from grounding.text.sentences import TEMPLATES, _compiled, entry, note
-from tests.golden_files import assert_golden
-from tests.notes import noted
-from tests.test_matrix import LIST, SQUARE, matrix, text
-from tests.test_spreadsheets import CLEAN, ISLANDS, numbered, table
+from tests.support.golden_files import assert_golden
+from tests.support.matrix_files import LIST, SQUARE, matrix, text
+from tests.support.notes import noted
+from tests.support.table_files import CLEAN, ISLANDS, numbered, table
 
 FILES = sorted(path.name.removesuffix(".yaml") for path in TEMPLATES.glob("*.yaml"))
 

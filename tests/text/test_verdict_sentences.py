@@ -27,10 +27,9 @@ from grounding.studies.geometry.findings import without_untrained
 from grounding.studies.geometry.power import power_caveat
 from grounding.studies.mapping.report import paper_tests
 from grounding.text.sentences import FILTERS, TEMPLATES, entry, say
-from tests.finding_support import between
-from tests.golden_files import assert_golden
 from tests.support import ROOT
-from tests.test_contrasts import mean_finding
+from tests.support.findings import between, mean_finding
+from tests.support.golden_files import assert_golden
 
 YES, NO, OPEN = between(0.2, 0.4), between(-0.1, 0.02), between(-0.1, 0.2)
 

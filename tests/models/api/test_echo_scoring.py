@@ -6,7 +6,7 @@ import pytest
 
 from grounding.api import Api, GroundingError, Ranked, Request, Runtime
 from grounding.models.answering import answer_all, prepare
-from tests.api_server import plant_in, serving, split
+from tests.support.api_server import plant_in, serving, split
 
 LABELS = ("moss", "tree fern", "añil", "赤")
 SPELLINGS = {

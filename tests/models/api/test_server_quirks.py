@@ -10,7 +10,7 @@ from grounding.models.answering import answer_all, prepare
 from grounding.models.api.client import Client
 from grounding.models.api.requests import Sender
 from grounding.runs.digests import digest
-from tests.api_server import PLANTS, serving
+from tests.support.api_server import PLANTS, serving
 
 CHAT = ("model=api", "model.endpoint=chat")
 KEY = "sk-test-0123456789"

@@ -1,3 +1,5 @@
+"""Masked models in the mapping study: filling the mask, and fine-tuning on the examples."""
+
 import pytest
 import torch
 from transformers import AutoTokenizer, BertConfig, BertForMaskedLM

@@ -23,10 +23,10 @@ from grounding.models.local.pretrained import Placement, unload
 from grounding.models.local.states.network import Network
 from grounding.models.local.weights import load_weights
 from grounding.models.representing import represent
-from tests import test_edits
-from tests.families import OFF_THE_TREE, ON_THE_TREE
-from tests.support import DEVICE, plain_logprob, tiny_model
-from tests.test_engine import assert_agrees, merged, workload
+from tests.support import DEVICE, edit_oracle, plain_logprob, tiny_model
+from tests.support.engine_oracle import assert_agrees, merged, workload
+from tests.support.families import OFF_THE_TREE, ON_THE_TREE
+from tests.support.mixed_precision import in_mixed
 
 DEVICES = "cpu" if DEVICE == "cpu" else "auto"
 NAMES = StateRequest(("red", "dark red", "dark slate blue", "a"), ("I like {name}.", "So {name}"))
@@ -44,14 +44,6 @@ TOLERANCE = 0.1
 def bfloat16_products(monkeypatch):
     """Inputs and outputs are rounded as on a device with bfloat16, by emulation if need be."""
     monkeypatch.setattr(mixed, "has_bfloat16", lambda device: True)
-
-
-def in_mixed(model, folder, device=DEVICE, **options):
-    model.save_pretrained(folder)
-    checkpoint, device_map = locate(str(folder)), options.pop("device_map", None)
-    loaded = load_weights(AutoModelForCausalLM, checkpoint, "mixed", device, device_map, **options)
-    speed_up(loaded)
-    return loaded
 
 
 def mean_change(engine, model):
@@ -351,4 +343,4 @@ def test_edits_in_mixed_stay_on_the_tree_and_equal_plain_hooks(
     runner = CausalRunner(loaded, tokenizer)
     assert runner.prepare(40, 40)["engine"] == "tree"
     with mixed.unrounded():
-        test_edits.assert_agrees(runner, plain)
+        edit_oracle.assert_agrees(runner, plain)

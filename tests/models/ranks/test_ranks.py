@@ -10,7 +10,7 @@ import pytest
 from grounding.errors import GroundingError
 from grounding.models.ranks.devices import process_count
 from tests.support import OWN, command, finish, start, wait_until
-from tests.test_resuming import assert_undisturbed
+from tests.support.undisturbed import assert_undisturbed
 
 ON_CPU = {"CUDA_VISIBLE_DEVICES": ""}
 # A pause of a second makes the faulty job take 150 s on each rank, were it left to run on.

@@ -18,9 +18,9 @@ from grounding.models.local.engine.plain import PlainEngine
 from grounding.models.scales.answers import ScaleAnswers
 from grounding.models.scales.weighing import UNSETTLED
 from grounding.models.spacing import lead_after
-from tests.api_server import serving
-from tests.repliers import END, TEMPLATE, completing_with, network_of, tokenizer_of
 from tests.support import build_tokenizer, tiny_model
+from tests.support.api_server import serving
+from tests.support.repliers import END, TEMPLATE, completing_with, network_of, tokenizer_of
 
 TO_NINE, TO_TEN = (tuple(map(str, range(1, top + 1))) for top in (9, 10))
 POLES = ("negative", "positive")

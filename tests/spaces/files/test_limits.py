@@ -9,7 +9,7 @@ import pytest
 
 from grounding import api
 from tests.support import command
-from tests.test_spreadsheets import workbook
+from tests.support.table_files import workbook
 
 # Too little to parse millions of rows, and enough for a small run.
 MEMORY, CPU_SECONDS = 600 * 2**20, 15

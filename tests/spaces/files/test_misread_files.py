@@ -17,11 +17,10 @@ from grounding.studies.thesis.datasets.user_data import UserFolder, UserTable
 from grounding.studies.thesis.datasets.vectors import Vectors
 from grounding.studies.thesis.datasets.visual_genome import VisualGenome
 from grounding.studies.thesis.datasets.vrd import Vrd
-from tests.notes import noted
-from tests.test_datasets import put
-from tests.test_matrix import matrix
-from tests.test_photos import image
-from tests.test_spreadsheets import table, workbook
+from tests.support.files import image, put
+from tests.support.matrix_files import matrix
+from tests.support.notes import noted
+from tests.support.table_files import table, workbook
 
 ROWS = "moss,0.84,0.76\nfern,0.26,0.51\nreed,0.78,0.3\npine,0.58,0.91\noak,0.28,0.76\n"
 POINTS = {

@@ -12,7 +12,7 @@ import pytest
 
 from grounding import api
 from grounding.studies.thesis.datasets.user_data import UserTable
-from tests.test_spreadsheets import workbook
+from tests.support.table_files import workbook
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "400"))
 PLAIN = "moss fern reed pine oak elm ash yew fig plum lime teal rust sand clay jade".split()

@@ -1,14 +1,12 @@
 """Files as people save them."""
 
 import csv
-import io
 import json
 import os
 import re
 import shlex
 from pathlib import Path
 
-import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,29 +15,21 @@ from grounding import api, run
 from grounding.report import __main__ as report
 from grounding.report.naming.names import variants
 from grounding.spaces.files import limits
-from tests.notes import noted
 from tests.support import ROOT
+from tests.support.notes import noted
+from tests.support.table_files import (
+    CLEAN,
+    ISLANDS,
+    PIECES,
+    POINTS,
+    ROWS,
+    numbered,
+    table,
+    workbook,
+)
 
-POINTS = {"café": (1.5, -2), "dark red": (30, 4.25), "naïve": (0, 7), "plum": (5, 0.5)}
-ROWS = [[name, *point] for name, point in POINTS.items()]
-CLEAN = "name,x,y\n" + "".join(",".join(map(str, row)) + "\n" for row in ROWS)
 BODY = CLEAN.partition("\n")[2]
 RECORDS = [dict(zip(["name", "x", "y"], row, strict=True)) for row in ROWS]
-
-
-def numbered(text, heading):
-    header, *lines = text.splitlines()
-    return "\n".join([heading + header, *(f"{i},{line}" for i, line in enumerate(lines))])
-
-
-def workbook(**sheets):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for title, rows in sheets.items():
-        page = book.create_sheet(title)
-        for row in rows:
-            page.append(row)
-    book.save(file)
-    return file.getvalue()
 
 
 FORMS = {
@@ -84,11 +74,6 @@ FORMS = {
         Notes=[["Hello"]],
     ),
 }
-
-
-def table(folder, content, name="table.csv", **settings):
-    (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return api.Table(path=folder / name, **settings)
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -180,7 +165,6 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
         api.Table(path=tmp_path / "huge.csv").points()
 
 
-PIECES = [*'ab,;\t \n"#.-[]{}:|1230é', "#f00", "1e9", "name", "null", "\r\n", "\0", "\\ud800"]
 SEEDS = [f if isinstance(f, bytes) else f.encode() for f in FORMS.values()]
 
 
@@ -306,9 +290,6 @@ def test_many_points_per_name_give_one_example_per_name(tmp_path):
     assert len(set(labels)) == len(labels) == 6
     assert set(labels) >= set(domain.anchors)
     assert len(run.items) == 60
-
-
-ISLANDS = "name,lon,lat,people\nFiji,178,-17.7,9\nSamoa,-172.1,-13.8,2\nOslo,10.7,59.9,7\n"
 
 
 def test_latitude_and_longitude_are_offered_a_sphere(tmp_path):

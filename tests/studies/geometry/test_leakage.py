@@ -10,7 +10,7 @@ from grounding.instruments.lookalikes import lookalikes
 from grounding.instruments.sample import Sample
 from grounding.spaces.colour import Colour
 from grounding.studies.mapping.leakage import Leakage
-from tests.geometry_support import write_table, write_vectors
+from tests.support.geometry_files import write_table, write_vectors
 
 
 @pytest.fixture

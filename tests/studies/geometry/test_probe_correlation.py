@@ -13,7 +13,7 @@ from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
 from grounding.studies.geometry.outcome import Outcome
-from tests.geometry_support import write_table, write_vectors
+from tests.support.geometry_files import write_table, write_vectors
 
 
 @pytest.fixture

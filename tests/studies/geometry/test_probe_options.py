@@ -23,9 +23,9 @@ from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
 from grounding.text.sentences import say
-from tests.finding_support import caveats_of, reason_of
-from tests.geometry_support import write_table, write_vectors
 from tests.support import ROOT
+from tests.support.findings import caveats_of, reason_of
+from tests.support.geometry_files import write_table, write_vectors
 
 X = {"coordinates": "x"}
 BY_LANGUAGE = {"group": "language", "concept": "name"}

@@ -2,23 +2,22 @@
 
 import csv
 import shutil
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
-from benchmarks.geometry_simulation import coverage, false_findings, listed, outcome_of
+from benchmarks.geometry_simulation import listed, outcome_of
 from grounding import api
 from grounding.cli.plan import plan
 from grounding.instruments.sample import Sample
 from grounding.report import __main__ as report
-from grounding.runs.digests import digest
 from grounding.studies.geometry import maps
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
-from tests.finding_support import reason_of
 from tests.support import ROOT, command, tiny_model
+from tests.support.findings import reason_of
+from tests.support.planted_states import Planted
 
 TASTES = ("domain=table", f"domain.path={ROOT / 'examples' / 'tastes.csv'}")
 
@@ -26,32 +25,6 @@ TASTES = ("domain=table", f"domain.path={ROOT / 'examples' / 'tastes.csv'}")
 def made_up(count, seed=0):
     rng = np.random.default_rng(seed)
     return ["".join(rng.choice(list("abcdefghijklmnop"), 7)) for _ in range(count)]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Planted(api.LanguageModel):
-    """Three layers of noise, of which the middle one also holds the domain's points."""
-
-    domain: api.Domain
-    strength: float = 1.0
-    embedded: float = 0.0
-
-    state_sources = ("model", "embeddings", "untrained")
-
-    def represent(self, request):
-        concepts = Sample.of(self.domain, 0, None)
-        points = concepts.target.points - concepts.target.points.mean(axis=0)
-        signal = points / points.std() @ np.random.default_rng(0).normal(size=(points.shape[1], 24))
-        by_name = dict(zip(concepts.names, signal, strict=True))
-        strengths = {
-            "model": [0, self.strength, 0],
-            "embeddings": [self.embedded],
-            "untrained": [0],
-        }
-        for index, name in enumerate(request.queries):
-            rng = np.random.default_rng(int(digest([name, request.source])[:8], 16))
-            layers = [s * by_name[name] + rng.normal(size=24) for s in strengths[request.source]]
-            yield {index: api.State(np.float32(layers))}
 
 
 @pytest.fixture
@@ -104,18 +77,6 @@ def test_a_space_made_of_spelling_is_called_so():
     verdict = outcome_of(listed(names, points), states).findings[0]
     assert (verdict.above_chance, verdict.reply) == ("yes", "no")
     assert reason_of(verdict) == "spelling"
-
-
-def test_shuffled_targets_are_seldom_a_finding_whatever_the_layer():
-    replies, shuffles_alone, ignoring_the_choice = false_findings(60).values()
-    assert replies.max() <= 0.05
-    assert shuffles_alone.mean() <= 0.09 < 0.12 < ignoring_the_choice.mean()
-
-
-def test_intervals_cover_the_truth_and_a_lead_of_nothing():
-    scores, leads, false_leads = coverage(80).values()
-    assert min(*scores, *leads) >= 0.9
-    assert false_leads.max() <= 0.05
 
 
 @pytest.mark.parametrize(

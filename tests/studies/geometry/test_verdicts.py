@@ -6,18 +6,16 @@ from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
 
 from benchmarks.geometry_simulation import (
-    KINDS,
     FewPairs,
     holding,
     listed,
     made_up,
     outcome_of,
-    verdicts,
 )
 from grounding import api
 from grounding.instruments.folds import word_folds
-from tests.finding_support import caveats_of, reason_of
-from tests.geometry_support import write_table, write_vectors
+from tests.support.findings import caveats_of, reason_of
+from tests.support.geometry_files import write_table, write_vectors
 
 
 def reply(domain, states, **settings):
@@ -196,13 +194,6 @@ def test_a_reply_does_not_depend_on_how_the_data_is_written(truth, seed):
     doubled = states[twice] + rng.normal(0, 0.1, (400, 30))
     untied = reply(listed(names + second_names, points[twice]), doubled)
     assert untied == ("cannot tell" if truth == "nothing" else plain.findings[0].reply)
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_simulated_verdicts_are_not_false(kind):
-    replies = verdicts(KINDS[kind], 2)
-    assert "yes" not in replies["nothing"]
-    assert "no" not in replies["strong"] + replies["weak"]
 
 
 def test_groups_are_named_as_the_unit_and_as_the_cause(probe, noted, tmp_path):

@@ -13,10 +13,10 @@ from grounding.studies.mapping.report import verdicts as v
 from grounding.studies.mapping.report.evidence import evidence
 from grounding.studies.mapping.report.paper_tests import between_models, paper_verdicts
 from grounding.studies.mapping.report.scores import every_score, score_table
-from tests.finding_support import caveats_of
 from tests.own.options import Constant
 from tests.support import OWN, tiny_model
-from tests.test_verdicts import Space, Synthetic, experiment
+from tests.support.findings import caveats_of
+from tests.support.namers import Space, Synthetic, experiment
 
 EDITS = {
     "another wording": ("default_world_prefix", lambda self: "Place:"),

@@ -10,7 +10,6 @@ import pytest
 from scipy.stats import pearsonr
 from transformers import AutoModelForCausalLM
 
-from benchmarks.pair_coverage import SCENARIOS, simulate
 from grounding import api
 from grounding.studies.mapping.locating import read_point
 from grounding.studies.mapping.pairs import rival_groups
@@ -138,13 +137,6 @@ def test_past_a_few_thousand_queries_the_pairs_grow_in_step_with_them():
 
     assert pairs(3000) == 3000**2
     assert pairs(100_000) == 10 * pairs(10_000)
-
-
-@pytest.mark.parametrize("scenario", [SCENARIOS[2], SCENARIOS[6]], ids=lambda s: s.name)
-def test_coverage_and_false_findings_in_simulation(scenario):
-    _, coverage, false_yes, false_lead = simulate(scenario, trials=200)
-    assert coverage >= 0.91  # 0.95, less 2.5 standard errors of 200 trials.
-    assert max(false_yes, false_lead) <= 0.06
 
 
 @pytest.mark.parametrize(

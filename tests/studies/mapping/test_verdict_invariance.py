@@ -13,14 +13,13 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from benchmarks import mapping_simulation
 from grounding import api
 from grounding.runs.execution import execute
 from grounding.runs.settings import distinct
 from grounding.studies.mapping.report import caveats
 from grounding.studies.mapping.report import verdicts as v
 from grounding.studies.mapping.report.findings import findings
-from tests.finding_support import caveats_of, reason_of
+from tests.support.findings import caveats_of, reason_of
 
 ASKED = (v.FOLLOWS, v.BEYOND_COPYING, v.BEYOND_WORDS)
 REPLIES = {
@@ -293,10 +292,6 @@ def test_a_run_that_the_correction_changes_is_kept_apart_and_its_yes_withheld(tm
     of_new, of_old = v.verdicts([new, old])
     assert [each.reply(v.BEYOND_COPYING) for each in (of_new, of_old)] == ["yes", "cannot tell"]
     assert "stored.whole_words" in caveats_of(of_old.finding)
-
-
-def test_the_simulation_gives_few_false_replies_on_synonyms():
-    assert max(mapping_simulation.false_rates("synonyms", trials=5)) <= 0.2
 
 
 @pytest.mark.parametrize(

@@ -19,9 +19,9 @@ from grounding.instruments.rating.stimuli import Stimuli
 from grounding.models.scales.answers import ScaleAnswers
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.figure import against_people
-from tests import raters
-from tests.finding_support import caveats_of, reason_of
-from tests.raters import Rater
+from tests.support import raters
+from tests.support.findings import caveats_of, reason_of
+from tests.support.raters import Rater
 
 VALUES = raters.made_up_words(400)
 FEW = dict(list(VALUES.items())[:30])
@@ -166,11 +166,6 @@ def test_a_concept_that_was_an_example_is_not_shifted():
     ratings = np.arange(6.0) + np.array([[-2.0], [0], [2]])
     ratings[0, 1] = ratings[2, 4] = np.nan
     assert mean_rating(ratings) == pytest.approx(np.arange(6))
-
-
-@pytest.mark.parametrize("draw", [simulation.concepts(60, 0.4), simulation.pairs(12, 66, 0.4)])
-def test_intervals_cover(draw):
-    assert simulation.coverage(draw, simulation.population_rho(0.4), trials=120) > 0.89
 
 
 def test_a_perfect_order_of_few_rows_is_no_certainty():

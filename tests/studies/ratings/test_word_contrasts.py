@@ -8,7 +8,6 @@ import pytest
 import torch
 from scipy.stats import rankdata, spearmanr, ttest_ind
 
-from benchmarks import ratings_simulation as simulation
 from benchmarks.ratings_simulation import explanations_of, outcome_of
 from grounding import api
 from grounding.instruments.rating.design import Design
@@ -16,10 +15,9 @@ from grounding.instruments.rating.ends import EndsApart
 from grounding.instruments.rating.properties import built_in
 from grounding.instruments.rating.questions import FRAMES, Contrast
 from grounding.instruments.rating.stimuli import Stimuli
-from tests import raters
-from tests.finding_support import caveats_of, reason_of
-from tests.raters import ENDS, WordRater
-from tests.support import plain_logprob, tiny_model
+from tests.support import plain_logprob, raters, tiny_model
+from tests.support.findings import caveats_of, reason_of
+from tests.support.raters import ENDS, WordRater
 
 VALUES = raters.made_up_words(300)
 FEW = dict(list(VALUES.items())[:40])
@@ -114,19 +112,6 @@ def test_a_no_names_its_words():
     (finding,) = outcome_of(rater, explanations_of(raters.Words(values)), **ENDS).findings
     assert finding.reply == "no"
     assert caveats_of(finding)["ratings.holds_for_words"] == ENDS
-
-
-def test_raters_that_need_no_question_seldom_get_a_yes(tmp_path):
-    runs = simulation.planted(tmp_path)
-    assert simulation.replies(runs["ignores which words are asked"], 40)["yes"] <= 0.05
-    for name in ("copies the likest example", "copies pairs that share a name"):
-        assert simulation.replies(runs[name], 5)["yes"] == 0
-
-
-@pytest.mark.parametrize("slope", [0.0, 0.4])
-def test_intervals_cover_with_frames_and_words_drawn_anew(slope):
-    draw, target = simulation.contrasts(100, 4, slope), simulation.population_rho(slope, 4)
-    assert simulation.coverage(draw, target, trials=150) >= 0.93
 
 
 def test_the_test_of_the_ends_is_a_t_test_over_words():

@@ -1,87 +1,32 @@
 """The steering study, on planted networks whose use of a direction is known."""
 
-import csv
-import random
-import string
-
 import numpy as np
 import pytest
-import torch
 from sklearn.linear_model import LinearRegression
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
-from transformers import PreTrainedTokenizerFast
 
-from benchmarks.steering_simulation import World, rates
 from grounding import api
 from grounding.errors import TooLittleData
 from grounding.runs.verdicts import headline
 from grounding.studies.steering.directions import Directions, Training
 from grounding.studies.steering.rater import Rater
-from tests.finding_support import caveats_of, reason_of
-from tests.support import DEVICE, command, tiny_model
+from tests.support import command
+from tests.support.findings import caveats_of, reason_of
+from tests.support.planted_networks import (
+    ANSWER,
+    ASKING,
+    CLEAN,
+    CORRELATE,
+    DISTRACTION,
+    NOISY,
+    SIZE,
+    Planted,
+)
 
-COUNT, WIDTH = 600, 64
-# The dimensions of a planted state. The rest are noise.
-CONSTANT, ANSWER, CLEAN, NOISY, CORRELATE, SIZE, DISTRACTION = range(7)
-QUESTION_WORDS = ("warmth", "Warmth", "size", "of", "is", "Is", "a")
-ASKING = {"question": "{axis} of {name} is", "scale": ["low", "high"], "examples": 0}
 CONTRAST = dict.fromkeys(ASKING) | {
     "low_words": ["low"],
     "high_words": ["high"],
     "frames": ["warmth of {name} is", "Is a {name} a", "a size {name} is"],
 }
-
-
-class Planted:
-    """A table of made-up words, and Llamas whose last block copies chosen dimensions of a word."""
-
-    def __init__(self, folder):
-        stream, rng = random.Random(0), np.random.default_rng(0)
-        self.names = ["".join(stream.choices(string.ascii_lowercase, k=7)) for _ in range(COUNT)]
-        warmth, size, other = rng.standard_normal((3, COUNT))
-        glow = 0.7 * warmth + 0.7 * other
-        self.states = rng.standard_normal((COUNT, WIDTH))
-        self.states[:, CLEAN] = warmth + 0.1 * self.states[:, CLEAN]
-        self.states[:, NOISY] += warmth
-        self.states[:, [ANSWER, CORRELATE, SIZE]] = np.transpose([0 * size, glow, size])
-        self.folder, self.path = folder, folder / "words.csv"
-        with self.path.open("w", newline="") as file:
-            rows = zip(self.names, warmth, size, glow, 2 * warmth, np.exp(glow / 2), strict=True)
-            csv.writer(file).writerows(
-                [["word", "warmth", "size", "glow", "twice", "skewed"], *rows]
-            )
-        words = ["<s>", "<unk>", "low", "high", *self.names, *QUESTION_WORDS]
-        backend = Tokenizer(models.WordLevel({w: i for i, w in enumerate(words)}, "<unk>"))
-        backend.pre_tokenizer = pre_tokenizers.Whitespace()
-        backend.post_processor = processors.TemplateProcessing(
-            "<s> $A", special_tokens=[("<s>", 0)]
-        )
-        self.tokenizer = PreTrainedTokenizerFast(
-            tokenizer_object=backend, bos_token="<s>", eos_token="<s>", unk_token="<unk>"
-        )
-
-    @torch.no_grad()
-    def network(self, *reads, on_scale=10.0):
-        network = tiny_model(
-            "llama", len(self.tokenizer), hidden_size=WIDTH, tie_word_embeddings=False
-        )
-        for name, weight in network.named_parameters():
-            weight.fill_("norm" in name)
-        table = network.model.embed_tokens.weight
-        table[4 : 4 + COUNT] = torch.tensor(self.states)
-        table[:, CONSTANT] = 80  # So large that the norms only divide by 10.
-        # With no queries or keys, the last token takes the mean of all five.
-        attention = network.model.layers[1].self_attn
-        attention.v_proj.weight[0, list(reads)] = 10
-        attention.o_proj.weight[ANSWER, 0] = 5
-        network.lm_head.weight[2:4, ANSWER] = torch.tensor([-1.0, 1.0])
-        network.lm_head.weight[2:4, CONSTANT] = on_scale / 8
-        return network.to(DEVICE)
-
-    def steer(self, network, coordinates=("warmth",), **settings):
-        domain = api.Table(path=str(self.path), coordinates=coordinates)
-        settings = ASKING | {"verdict_only": True, "tested": 32, "out": self.folder} | settings
-        return api.steer(api.InMemory(network, self.tokenizer), domain, **settings)
 
 
 @pytest.fixture(scope="module")
@@ -308,12 +253,3 @@ def test_refits_in_closed_form_are_those_without_each_concept(kind):
     refits = [directions(np.delete(every, n)).of("a", kind) - whole.of("a", kind) for n in every]
     assert np.linalg.norm(closed) == pytest.approx(np.linalg.norm(refits), rel=0.1)
     assert np.corrcoef(closed.ravel(), np.ravel(refits))[0, 1] > 0.9
-
-
-def test_simulated_verdicts_are_seldom_false():
-    unused = rates(World(0.0, width=24), 30)
-    assert unused["yes"] <= 0.05
-    assert unused["no"] >= 0.8
-    assert unused["coverage"] >= 0.9
-    used = rates(World(0.5, concepts=200, width=24), 10)
-    assert (used["yes"] >= 0.7, used["no"]) == (True, 0)

@@ -25,17 +25,12 @@ from grounding.studies.thesis.datasets.user_data import UserTable
 from grounding.studies.thesis.datasets.vectors import Vectors
 from grounding.studies.thesis.datasets.visual_genome import VisualGenome
 from grounding.studies.thesis.datasets.vrd import Vrd
-from tests.notes import noted
-from tests.test_spreadsheets import workbook
+from tests.support.files import put
+from tests.support.notes import noted
+from tests.support.table_files import workbook
 
 NAME = "metaphor/AN-phrase-annotations.csv"
 PAIRS = b"adjective,noun,metaphorical?,count\nbright_j,idea_n,y,#N/A\nbright_j,lamp_n,n,3\n"
-
-
-def put(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
 
 
 def zipped(path, document):

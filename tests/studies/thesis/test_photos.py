@@ -21,17 +21,11 @@ from grounding.studies.thesis.vision.detection import Detr
 from grounding.studies.thesis.vision.features import Resnet
 from grounding.studies.thesis.vision.store import stored_rows
 from grounding.text.sentences import say
+from tests.support.files import image
 
 HEADER = "image,caption,target,relation,landmark," + ",".join(
     f"{role}_{edge}" for role in ("target", "landmark") for edge in ("x1", "y1", "x2", "y2")
 )
-
-
-def image(path, size=(200, 100), **options):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    noise = np.random.default_rng(list(path.name.encode())).integers(255, size=(*size[::-1], 3))
-    Image.fromarray(noise.astype(np.uint8)).save(path, **options)
-    return path
 
 
 def test_the_eleven_features_match_a_case_worked_by_hand():

@@ -25,9 +25,8 @@ from grounding.models.steering import (
     score_words_edited,
 )
 from grounding.runs.planning import Planner
-from tests.families import WITH_STREAMS_OR_SHARED_KEYS
 from tests.support import DEVICE, ROOT, plain_logprob, tiny_model
-from tests.test_edits import (
+from tests.support.edit_oracle import (
     ENDINGS,
     PREFIX,
     blocks_of,
@@ -38,8 +37,9 @@ from tests.test_edits import (
     runner_of,
     texts_after,
 )
-from tests.test_precision import in_mixed
-from tests.test_words import (
+from tests.support.families import WITH_STREAMS_OR_SHARED_KEYS
+from tests.support.mixed_precision import in_mixed
+from tests.support.word_oracle import (
     FAMILIES,
     RUNTIME,
     causal_oracle,

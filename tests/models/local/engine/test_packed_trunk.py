@@ -8,10 +8,9 @@ import torch
 from grounding.models.local.engine import onednn, trunk
 from grounding.models.local.engine.choice import EngineChoice
 from grounding.models.local.engine.trunk import PackedTrunk, Size
-from tests import test_edits
-from tests.families import ON_THE_TREE
-from tests.support import tiny_model
-from tests.test_engine import assert_agrees, workload
+from tests.support import edit_oracle, tiny_model
+from tests.support.engine_oracle import assert_agrees, workload
+from tests.support.families import ON_THE_TREE
 
 pytestmark = pytest.mark.skipif(not onednn.can_pack(torch.float32), reason="needs oneDNN")
 
@@ -77,7 +76,7 @@ def test_a_proof_from_another_processor_does_not_count(rows_packed, monkeypatch,
 
 def test_edits_run_on_it(rows_packed):
     model = tiny_model("llama")
-    runner = test_edits.runner_of(model)
+    runner = edit_oracle.runner_of(model)
     rows_packed.clear()
-    test_edits.assert_agrees(runner, model)
+    edit_oracle.assert_agrees(runner, model)
     assert rows_packed

@@ -4,13 +4,13 @@ import json
 import threading
 from dataclasses import make_dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from unittest.mock import Mock, patch
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
-from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer
 
 from grounding.api import (
     Api,
@@ -28,52 +28,16 @@ from grounding.models.local import weights
 from grounding.models.local.states import network
 from grounding.models.representing import represent
 from tests.support import tiny_model
+from tests.support.state_oracle import (
+    CARRIERS,
+    NAMES,
+    assert_plain,
+    saved,
+    states_of,
+    tiny_encoder,
+)
 
-NAMES = ("red", "dark red", "dark slate blue", "dark slate grey", "café au lait", "xqzzyx", "a")
-CARRIERS = ("I like {name} a lot.", "The colour is {name}")
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-
-
-def states_of(model, names=NAMES, cache=None, carriers=CARRIERS, source="model", **settings):
-    """(names, layers, width)."""
-    request = StateRequest(names, carriers, **settings)
-    with patch.object(type(model), "state_sources", dict.fromkeys(["model", source])):
-        states = represent(model, request, Runtime(cache, "cpu"))[source]
-    return np.stack(states.layers(list(states.readings)), axis=1)
-
-
-def plain_states(body, tokenizer, name, carrier, last=False):
-    """The oracle: the whole sentence alone, with the name's tokens found by counting."""
-    before = carrier.partition("{name}")[0].rstrip()
-    tokens = tokenizer(carrier.format(name=name), return_tensors="pt").input_ids
-    lead = int(tokens[0, 0] == tokenizer.cls_token_id) if tokenizer.cls_token_id else 0
-    start, stop = (lead + len(tokenizer.tokenize(text)) for text in (before, f"{before} {name}"))
-    start += tokenizer.decode(tokens[0, start]) == " "  # A space alone is no part of the name.
-    with torch.no_grad():
-        layers = torch.cat(body(input_ids=tokens, output_hidden_states=True).hidden_states)
-    return (layers[:, stop - 1] if last else layers[:, start:stop].mean(1)).numpy()
-
-
-def assert_plain(found, body, tokenizer, last=False):
-    for name, states in zip(NAMES, found, strict=True):
-        expected = np.mean([plain_states(body, tokenizer, name, c, last) for c in CARRIERS], axis=0)
-        assert states == pytest.approx(expected, abs=2e-4 * float(np.abs(expected).max()))
-
-
-def saved(folder, model, tokenizer):
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return Causal(name=str(folder))
-
-
-def tiny_encoder(kind, vocabulary):
-    shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
-    if kind == "bart":
-        shape |= {"decoder_layers": 1, "decoder_attention_heads": 4, "init_std": 0.3}
-    elif kind != "t5":
-        shape |= {"intermediate_size": 48, "initializer_range": 0.3}
-    torch.manual_seed(0)
-    return AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=vocabulary, **shape)).eval()
 
 
 @pytest.fixture(scope="module")

@@ -26,9 +26,9 @@ from grounding.models.representing import represent
 from grounding.report.presenter import findings_of
 from grounding.runs.folder import Run
 from grounding.text.sentences import say
-from tests.finding_support import caveats_of, reason_of
 from tests.support import ROOT, tiny_model
-from tests.test_states import (
+from tests.support.findings import caveats_of, reason_of
+from tests.support.state_oracle import (
     CARRIERS,
     NAMES,
     assert_plain,
