@@ -32,7 +32,7 @@ from grounding.spaces.matrix import Matrix
 from grounding.studies.ratings.explanations import Explanations
 from grounding.studies.ratings.outcome import Outcome
 from grounding.studies.ratings.survey import Survey
-from tests import raters
+from tests.support import raters
 
 # People's values, the ratings, and each row's units.
 Trial = tuple[Floats, Ratings, Indices]

@@ -179,7 +179,7 @@ GROUPS = [
             {"unused": ["column 3 (id)"]},
         ),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_what_is_passed_over_or_doubtful_is_in_the_notes(tmp_path, content, code, figures):
     found = noted(table(tmp_path, content).notes())[code]
