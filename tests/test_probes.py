@@ -22,6 +22,7 @@ from grounding.instruments.sample import Sample
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.method import Method
+from grounding.studies.geometry.outcome import Outcome
 from grounding.text.sentences import say
 from tests.finding_support import caveats_of, reason_of
 from tests.geometry_support import write_table, write_vectors
@@ -170,6 +171,13 @@ def test_a_control_on_another_scale_than_the_states_leaves_nothing(probe, tmp_pa
     )
     held = np.log(controls.values["c"][concepts.indices])
     assert np.corrcoef(expected.T, held.T)[0, 1] > 0.99
+
+
+def test_a_u_shaped_effect_of_a_control_leaves_nothing_to_add(probe, tmp_path, rng):
+    names, control = made_up(300, rng), rng.normal(size=300)
+    table = write_table(tmp_path, X, name=names, x=control**2 + rng.normal(size=300), c=control)
+    run = probe(write_vectors(tmp_path, names, holding(control**2, 0.5, rng)), table, controls="c")
+    assert (run.findings[0].above_chance, run.findings[0].reply) == ("yes", "no")
 
 
 def test_a_rare_flag_and_a_normal_control_get_no_note(tmp_path, rng):
@@ -352,6 +360,15 @@ def test_differences_within_a_word_are_tested_apart_from_the_word(probe, tmp_pat
     assert run.facts["verdict"]["chance"] == "yes"
     assert (run.facts["verdict"]["within"] == "yes") == follows
     assert run.metrics["within_r"]["n"] == 60
+
+
+def test_a_sense_that_the_model_cannot_see_gives_no_no(rng):
+    words, values = made_up(400, rng), rng.normal(size=400)
+    concepts = Sample.of(listed(words * 2, np.tile(values, 2) + rng.normal(size=800)))
+    analysis = Analysis(Design(concepts, concepts.names, Method(permutations=39)), True, True)
+    states = np.tile(holding(values, 1, rng), (2, 1))[concepts.indices]
+    within = Outcome(analysis, {"model": [states]}, concepts.names).findings[-1]
+    assert (within.reply, within.reason.code) == ("cannot tell", "geometry.senses_read_alike")
 
 
 def test_a_code_for_a_gap_gives_no_no_within_words(probe, tmp_path, rng):

@@ -92,7 +92,7 @@ class Controls:
     def sources(self, concepts: Sample) -> list[Floats]:
         """For covered concepts: all single numbers as one array, and then each file's vectors."""
         arrays = [values[concepts.indices] for values in self.values.values()]
-        numbers = [with_ranks(array) for array in arrays if array.shape[1] == 1]
+        numbers = [_with_curves(array) for array in arrays if array.shape[1] == 1]
         vectors = [array for array in arrays if array.shape[1] > 1]
         return [np.hstack(numbers), *vectors] if numbers else vectors
 
@@ -119,6 +119,12 @@ def expected_from(sources: Sequence[Features], concepts: Sample, target: Target)
     by_source = [ridge_for(features, everything).fit_each(targets, units) for features in sources]
     by_target = zip(zip(*by_source, strict=True), targets, strict=True)
     return np.hstack([stack(fits, each).left_out for fits, each in by_target])
+
+
+def _with_curves(column: Floats) -> Floats:
+    """Also the squares of its ranks, for values that are high or low at both of its ends."""
+    lines = with_ranks(column)
+    return np.column_stack([lines, np.square(lines[:, 1] - 0.5), np.square(lines[:, 2])])
 
 
 def _read(domain: Domain, control: str, language: str) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from grounding.instruments.correlations import UNSCORED
+from grounding.instruments.probe import CrossValidation
 from grounding.instruments.rank_correlation import RankCorrelation
 from grounding.instruments.sample import Sample
 from grounding.runs.facts import Verdict
@@ -23,6 +24,7 @@ from grounding.studies.geometry.synonyms import SynonymCheck
 from grounding.text.sentences import say
 
 _CORRELATION_MARGIN = 0.15
+_ROUNDING = 1e-3  # In standard deviations of the truth.
 _TRANSFER, _WITHIN = "geometry.transfer", "geometry.within"
 
 
@@ -141,8 +143,21 @@ def _correlations(
     if key_of(axis, WITHIN) in metrics:
         found = finding_on(WITHIN, metrics, _CORRELATION_MARGIN, axis)
         found = replace(found, measure="Within-word r", units="words", template=_WITHIN)
+        found = found.with_caveats(
+            _on_unread_senses(design, model.probes[key_of(axis, "probe_r2")])
+        )
         findings.append(_as_verdict(found, encoded, design, design.concepts, design.senses))
     return findings
+
+
+def _on_unread_senses(design: Design, probe: CrossValidation) -> Caveat | None:
+    """A causal model gives a word's rows one state if their sentences differ only after it."""
+    alike = sum(
+        np.ptp(probe.predictions[rows] / probe.target.scales, axis=0).max() < _ROUNDING
+        for rows in design.senses
+    )
+    caveat = Caveat("geometry.senses_read_alike", {"words": int(alike)}, "bars no")
+    return caveat if alike > len(design.senses) / 2 else None
 
 
 def _as_verdict(

@@ -96,6 +96,9 @@ raised_by_synonyms: >-
   The states of {{ names | thousands }} names nearly coincide with another name's. With such names
   counted as one concept the yes stands, but the score is {{ score | with_interval }}. If they are
   synonyms or translations, name their column with domain.concept.
+senses_read_alike: >-
+  For {{ words | thousands }} words, the probe gives every row the same value. A causal model cannot
+  see what follows the name, so put what tells the rows apart before it.
 an_axis_is_encoded: >-
   Taken alone, {{ axes | listed }} {{ "each get" if axes[1:] else "gets" }} a yes
   {{- " " ~ finding.setting if finding.setting }}.

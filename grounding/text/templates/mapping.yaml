@@ -161,7 +161,8 @@ tests:
     pairs of models.
   margin: >-
     The margin is {{ margin | short }}. No difference is called absent unless it is shown to be
-    smaller than that.
+    smaller than that. A score holds under rotation only if it also keeps half of its lead over
+    chance.
   one_draw: With prompts=1 a verdict holds for those examples only.
   cut: (cut) marks a run that limit cut to a sample of its queries.
 

@@ -100,9 +100,12 @@ def _verdict(
     # To beat the best baseline is to beat each, so its p-value is the largest of theirs. To be
     # matched by one is a claim about any, so that p-value is corrected for their number.
     differs, small = [], []
-    for *_, gaps in tests:
+    margins = {question: margin for question, *_ in tests}
+    # A score near 0 could lose all of its lead over chance, and still fall by less than the margin.
+    margins[ROTATION] = min(margin, max(lead.value, 0.0) / 2)
+    for question, _, gaps in tests:
         differs.append(max(gap.p_differs() if gap.value > 0 else 1.0 for gap in gaps))
-        small.append(min(holm([gap.p_below(margin) for gap in gaps])))
+        small.append(min(holm([gap.p_below(margins[question]) for gap in gaps])))
     p_differs, lower_levels = holm(differs), holm_levels(differs)
     p_small, upper_levels = holm(small), holm_levels(small)
     findings = []
@@ -112,8 +115,9 @@ def _verdict(
         high = min(gap.ends(upper_levels[n] / len(gaps))[1] for gap in gaps)
         check = Check(question, Interval(value=gaps[0].value, low=low, high=high, n=0))
         reply = check.reply(margin)
-        if question == ROTATION:  # The check is on the fall, which must be less than the margin.
-            reply = YES if check.is_negligible(margin) else NO if reply == YES else CANNOT_TELL
+        if question == ROTATION:  # The check is on the fall, which must be less than its margin.
+            is_small = check.is_negligible(margins[ROTATION])
+            reply = YES if is_small else NO if reply == YES else CANNOT_TELL
         findings.append(
             Comparison(question, name, gaps[0], p_differs[n], p_small[n], (low, high), reply)
         )
