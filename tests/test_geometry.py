@@ -136,7 +136,7 @@ def test_every_shape_of_space_is_recovered(probe, noted, domain):
 
 def test_twins_and_names_with_several_points_share_a_fold(probe):
     names, points = made_up(60), np.random.default_rng(0).normal(size=(66, 2))
-    points[1] = points[0]
+    names[1] = f"{names[0]}s"
     domain = listed([*names, *names[2:5], *map(str.upper, names[5:8])], points)
     items = probe(Planted(domain=domain), domain).items
     folds = {name: {i["fold"] for i in items if i["name"].lower() == name} for name in names}

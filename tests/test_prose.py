@@ -116,6 +116,15 @@ def test_geometry():
         "within words": replace(
             correlation, measure="Within-word r", template="geometry.within"
         ).with_caveats(power_caveat(60, 60, "words", 0.15)),
+        "untied synonyms": replace(correlation, score=YES).with_caveats(
+            Caveat("geometry.rests_on_synonyms", {"names": 440, "score": NO}, "bars yes")
+        ),
+        "some synonyms": replace(correlation, score=YES).with_caveats(
+            Caveat("geometry.raised_by_synonyms", {"names": 440, "score": YES}, "on yes"),
+        ),
+        "senses read alike": replace(
+            correlation, measure="Within-word r", template="geometry.within"
+        ).with_caveats(Caveat("geometry.senses_read_alike", {"words": 60}, "bars no")),
         "unscored": replace(correlation, score=single(None, 0)),
     }
     assert_sentences("geometry", in_words(findings))
@@ -126,11 +135,9 @@ GEOMETRY_NOTES = {
     "few_senses": {"words": 4, "needed": 10},
     "predictions": {"names": 1200},
     "unread": {"names": list("abcdefg")},
-    "coarse_scale": {"names": 240},
-    "synonyms": {"names": 400, "concepts": 200},
+    "inflections": {"names": 400, "words": 200},
     "no_probe": {"concepts": 12, "needed": 20},
     "held_out": {"hold_out": "words", "concepts": 120, "training": 71.4, "units": 30},
-    "untied_translations": {},
     "no_new_groups": {},
     "sampled_pairs": {"sample": 1000, "concepts": 4682},
     "sparse_pairs": {"pairs": 300},
