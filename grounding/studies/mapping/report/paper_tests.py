@@ -102,7 +102,8 @@ def _verdict(
     differs, small = [], []
     margins = {question: margin for question, *_ in tests}
     # A score near 0 could lose all of its lead over chance, and still fall by less than the margin.
-    margins[ROTATION] = min(margin, max(lead.value, 0.0) / 2)
+    if lead.ends()[0] > 0:
+        margins[ROTATION] = min(margin, lead.value / 2)
     for question, _, gaps in tests:
         differs.append(max(gap.p_differs() if gap.value > 0 else 1.0 for gap in gaps))
         small.append(min(holm([gap.p_below(margins[question]) for gap in gaps])))
