@@ -14,8 +14,11 @@ from transformers import PreTrainedTokenizerFast
 from benchmarks.steering_simulation import World, rates
 from grounding import api
 from grounding.errors import TooLittleData
+from grounding.instruments.controls import Controls
+from grounding.instruments.rating.design import Design
 from grounding.runs.verdicts import headline
 from grounding.studies.steering.directions import Directions, Training
+from grounding.studies.steering.plan import Plan
 from grounding.studies.steering.rater import Rater
 from tests.finding_support import caveats_of, reason_of
 from tests.support import DEVICE, command, tiny_model
@@ -273,6 +276,21 @@ def test_what_cannot_be_steered_is_refused(planted, tmp_path):
             api.steer(model, domain_, out=tmp_path, **ASKING, **settings)
     with pytest.raises(api.GroundingError, match="The controls determine warmth"):
         api.steer(model, domain, controls="twice", out=tmp_path)
+
+
+def test_no_direction_is_fitted_to_an_inflection_of_a_held_out_word(planted, tmp_path):
+    rows = [
+        f"{name}{end},{np.sin(n)}" for n, name in enumerate(planted.names[:80]) for end in ("", "s")
+    ]
+    (tmp_path / "forms.csv").write_text("\n".join(["word,valence", *rows]))
+    table = api.Table(path=tmp_path / "forms.csv")
+    plan = Plan(Design(), table, Controls({}), ["{name}"], None, tested=20, takes_contrasts=True)
+    held_out, training = (
+        {name[:7] for name in plan.concepts.at(own).names}
+        for own in (plan.roles.held_out, plan.roles.training)
+    )
+    assert len(held_out | training) == 80
+    assert not held_out & training
 
 
 def test_directions_equal_regressions_with_the_controls():
