@@ -1,4 +1,4 @@
-"""A study of a user's own, as docs/architecture.md describes it."""
+"""A study of a user's own, as docs/reference/python.md describes it."""
 
 from grounding.api import DataStudy, Findings, Measures, mean_of
 

@@ -1,4 +1,4 @@
-"""A study of a user's own on a domain and a pretrained model, as docs/python.md describes it."""
+"""A study of a user's own on a domain and a pretrained model, as in docs/reference/python.md."""
 
 from dataclasses import dataclass
 
