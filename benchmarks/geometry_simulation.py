@@ -123,9 +123,14 @@ def false_findings(repeats: int) -> dict[str, Any]:
             best = layers[int(np.argmax(model.by_layer[measure]))]
             naive_p = analysis.measure([best], test=True).scores[measure].shuffled_p or 1
             p = model.scores[measure].shuffled_p or 1
-            by_measure.append([is_found, p <= ALPHA, naive_p <= ALPHA])
+            by_measure.append([is_found, p <= ALPHA, naive_p <= ALPHA, p])
         outcomes.append(by_measure)
-    tests = ("a reply of yes", "the shuffles alone", "shuffles that ignore the choice of layer")
+    tests = (
+        "a reply of yes",
+        "the shuffles alone",
+        "shuffles that ignore the choice of layer",
+        "the shuffles' mean p",
+    )
     return dict(zip(tests, np.mean(outcomes, axis=0).T, strict=True))
 
 
@@ -148,10 +153,16 @@ def coverage(repeats: int) -> dict[str, Any]:
         intervals.append([[each["low"], each["value"], each["high"]] for each in found])
     low, value, high = np.array(intervals, dtype=float).T.reshape(3, 3, len(MEASURES), repeats)
     true_score = value[2].mean(axis=1, keepdims=True)  # No choice of layer has inflated this.
+    truth = np.array([true_score, np.zeros_like(true_score), true_score])
+    covered = ((low <= truth) & (truth <= high)).mean(axis=2)
+    needed_width = 2 * 1.96 * value.std(axis=2)
     return {
-        "a score's interval covers it": ((low[0] <= true_score) & (true_score <= high[0])).mean(1),
-        "a lead's interval covers 0": ((low[1] <= 0) & (high[1] >= 0)).mean(axis=1),
+        "a score's interval covers it": covered[0],
+        "a lead's interval covers 0": covered[1],
+        "a baseline's interval covers it": covered[2],
         "a false lead": (low[1] > 0).mean(axis=1),
+        "any interval lies above the truth": (low > truth).mean(axis=(0, 2)),
+        "the most width over what is needed": ((high - low).mean(axis=2) / needed_width).max(0),
     }
 
 

@@ -40,7 +40,8 @@ pvectors:
 attention:
   blind_caption: The blind model always says "{{ words | join(' ') }}".
   no_better_than_blind: >-
-    The captioner does not clearly beat the blind model, so its attention may mean little.
+    The captioner does not clearly beat the blind model on both BLEU and loss, so its attention may
+    mean little.
   unknown_words: "{{ share | percent(1) }} of the test captions' words count as unknown."
   relations_table: >-
     The spread is the largest minus the smallest cell of the mean attention map. It falls as more

@@ -146,7 +146,8 @@ def test_a_category_is_partialled_out(tmp_path, knows, partial):
 
 
 def test_correlations_and_influences_equal_those_of_leaving_each_row_out():
-    truth, own, cheap = np.random.default_rng(0).standard_normal((3, 300))
+    # An influence is a first derivative. Its error falls as 1/n, and can pass 5% at 300 rows.
+    truth, own, cheap = np.random.default_rng(0).standard_normal((3, 1000))
     truth, ratings = (truth + cheap).round(1), truth + own + cheap
 
     def partial(*variables):
@@ -158,8 +159,8 @@ def test_correlations_and_influences_equal_those_of_leaving_each_row_out():
     assert linear.value == pytest.approx(pearsonr(truth, ratings)[0])
     found, whole = correlate(truth, Ratings(ratings), [cheap]), np.array([truth, ratings, cheap])
     assert found.value == pytest.approx(partial(*whole))
-    falls = [found.value - partial(*np.delete(whole, row, axis=1)) for row in range(300)]
-    assert found.influence == pytest.approx(falls, abs=0.1 * np.abs(falls).max())
+    falls = [found.value - partial(*np.delete(whole, row, axis=1)) for row in range(1000)]
+    assert found.influence == pytest.approx(falls, abs=0.05 * np.abs(falls).max())
 
 
 def test_a_concept_that_was_an_example_is_not_shifted():

@@ -44,6 +44,17 @@ def test_compose(cli, planted):
     assert item["spearman"] == pytest.approx(spearmanr(item["template"], item["logprobs"])[0])
 
 
+def test_phrases_that_were_never_seen_are_composed(cli, monkeypatch):
+    """The demo's four relations leave only three AND phrases to hold out, so here are eight."""
+    compass = {"n": (-1, 0), "e": (0, 1), "s": (1, 0), "w": (0, -1)}
+    for first, second in ("ne", "se", "sw", "nw"):
+        compass[first + second] = np.add(compass[first], compass[second]) / np.sqrt(2)
+    monkeypatch.setattr("grounding.studies.thesis.datasets.demo._DIRECTIONS", compass)
+    quick = ("training.epochs=15", "training.learning_rate=0.02", "holdout=0.25")
+    values = cli("study=compose", "data=demo", *quick).values
+    assert min(values["spearman_all"], values["spearman_and_unseen"]) > 0.5
+
+
 def test_distractors_are_scored_bare_and_framed(cli):
     done = cli("study=compose", "data=demo", "distractors=true", "training.epochs=2")
     items = done.run.items

@@ -30,11 +30,13 @@ def on_scenes(cli, resnet, tmp_path_factory):
 
 
 @pytest.mark.parametrize("planted", [True, False])
-def test_the_captioner_beats_the_blind_model_only_if_captions_are_true(on_scenes, planted):
+def test_the_captioner_beats_the_blind_model_only_if_captions_are_true(on_scenes, noted, planted):
     done = on_scenes("study=attention", f"data.planted={planted}", "training.epochs=20")
     run = done.run
     assert (run.metrics["loss_gain"]["low"] > 0.05) == planted
-    assert planted or "does not clearly beat" in done.out
+    least_gain = min(run.metrics[gain]["low"] for gain in ("bleu_gain", "loss_gain"))
+    assert planted or least_gain <= 0
+    assert ("training.attention.no_better_than_blind" in noted) == (least_gain <= 0)
     nouns = [
         v for i in run.items for t, v in zip(i["tags"], i["visual"], strict=True) if t == "NOUN"
     ]
