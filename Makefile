@@ -56,7 +56,7 @@ test: install ## Run ruff, import-linter, mypy and pytest
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 test-cluster: install ## Run the tests that need Slurm or llama-server
 	$(BIN)/pytest -m cluster $(ARGS)

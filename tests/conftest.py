@@ -1,11 +1,14 @@
 """What every test shares: an environment that reaches no service, and the common fixtures."""
 
+import gc
+import io
 import logging
 import os
 import sys
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 from grounding.runs.tracking import QUIET_ENVIRONMENT
 from tests.support import REAL_DATA, Finished, build_tokenizer, tiny_model
@@ -20,6 +23,9 @@ os.environ |= QUIET_ENVIRONMENT | {
 }
 for secret in ("WANDB_API_KEY", "OPENAI_API_KEY"):
     os.environ.pop(secret, None)
+# Otherwise each command that a test starts would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+gc.set_threshold(100_000)  # As `grounding.run` does, and for its reason.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -29,6 +35,21 @@ settings.load_profile("seeded")
 def hidden_real_data():
     """Only tests that ask get the real data. Hidden on import, it would not reach xdist workers."""
     os.environ.pop("GROUNDING_DATA", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_wait_for_the_disk():
+    """A cache syncs each of its many files, which only a power cut could show."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
+
+
+@pytest.fixture(scope="module", autouse=True)
+def frozen_imports():
+    """Each unloading of a model collects garbage, and need not search the libraries for it."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -95,6 +116,18 @@ def cli(tmp_path, monkeypatch, capfd):
         return Finished(status, *capfd.readouterr(), tmp_path / "results")
 
     return call
+
+
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """Figures are built, but their files are blank. Rendering one takes up to a second."""
+
+    def blank(figure, kind):
+        file = io.BytesIO()
+        Image.new("RGB", (8, 8), "white").save(file, kind)
+        return file.getvalue()
+
+    monkeypatch.setattr("grounding.runs.plots.encode", blank)
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_a_run_folder_has_the_documented_form(cli, tiny):
     assert run.items[0].keys() >= {"id", "prompt", "world", "query", "gold", "answers", "scores"}
     assert list(run.items[0]["answers"][0]) == ["text", "raw", "logprob"]
     assert all(list(metric) == ["value", "low", "high", "n"] for metric in run.metrics.values())
-    assert [run.facts[key] for key in ("format", "computed", "cached")] == [1, 5, 0]
+    assert [run.facts[key] for key in ("format", "computed", "cached")] == [2, 5, 0]
     assert run.facts["inference_seconds"] > 0
     assert run.config["domain"]["shots"] == 8
     for shown in (

@@ -55,7 +55,7 @@ def test_a_users_study_with_a_finding_gets_a_verdict_a_table_and_a_place_on_the_
         in (done.folder / "tables/run_context.md").read_text()
     )
     page = api.write_report(done.folder).read_text()
-    assert "Colours. Is it there in a question?</h3>" in page
+    assert "Colours. Is it there in a question? <span>tiny</span></h3>" in page
     assert "tiny: a plain sentence" in page
     assert api.load_results(done.folder).findings["reply"].tolist() == [reply]
 
