@@ -14,7 +14,7 @@ BIN := $(VENV)/bin
 SWEEPS := $(basename $(notdir $(wildcard multirun/*.yaml)))
 
 .DEFAULT_GOAL := help
-.PHONY: help install run references report publish dashboard test test-cluster gpu-check bench $(SWEEPS)
+.PHONY: help install run references report publish dashboard docs test test-cluster gpu-check bench $(SWEEPS)
 
 help: ## List the targets
 	@sed -n 's/^\([a-z-]*\):.* ## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "  %-13s %s\n", $$1, $$2}'
@@ -50,6 +50,9 @@ publish: install ## Send the finished runs in OUT to W&B
 
 dashboard: install ## Build the W&B workspace that compares models
 	$(BIN)/python -m grounding.dashboard "$(OUT)" $(ARGS)
+
+docs: install ## Build the manual as a site in site/, and fail on a broken link
+	$(BIN)/mkdocs build
 
 test: install ## Run ruff, import-linter, mypy and pytest
 	$(BIN)/ruff check .

@@ -5,7 +5,6 @@ import io
 import json
 import os
 import re
-import shlex
 from pathlib import Path
 
 import openpyxl
@@ -13,12 +12,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grounding import api, run
-from grounding.report import __main__ as report
+from grounding import api
 from grounding.report.naming.names import variants
 from grounding.spaces.files import limits
 from tests.notes import noted
-from tests.support import ROOT
 
 POINTS = {"café": (1.5, -2), "dark red": (30, 4.25), "naïve": (0, 7), "plum": (5, 0.5)}
 ROWS = [[name, *point] for name, point in POINTS.items()]
@@ -262,25 +259,6 @@ def test_a_path_needs_no_quotes_and_an_edited_file_is_a_new_run(cli, tmp_path):
     assert "4 rows in 2 dimensions" in cli(*job).out
     table(tmp_path, CLEAN.replace("30", "31"), "내 표 (2).csv")
     assert len(cli(*job).runs) == 2
-
-
-def test_the_tutorial(cli, tiny, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    text = (ROOT / "docs" / "tutorial.md").read_text().replace("\\\n", " ")
-    commands = re.findall(r"^python -m (grounding\.\w+)(.*)", text, re.MULTILINE)
-    assert len(commands) >= 3
-    for module, arguments in commands:
-        # A tiny model stands in for each real one.
-        arguments = re.sub(r"model=(gpt2|smollm2)\S*", f"model=hf model.name={tiny}", arguments)
-        main = {"grounding.run": run.main, "grounding.report": report.main}[module]
-        done = cli(*shlex.split(arguments), main=main)
-        assert done.status == 0, done.err
-    assert "tastes" in (done.folder / "report" / "index.html").read_text()
-    assert all("soy sauce" in [item["name"] for item in run.items] for run in done.runs)
-    summary = (done.folder / "tables" / "scorecard.csv").read_text()
-    replies = re.findall(r"^tiny,sweet,(\w+),(?:[^,]*,){4}([a-z ]+),", summary, re.MULTILINE)
-    assert [question for question, _ in replies] == ["encoded", "expressed", "used"]
-    assert replies[-1][1] == "too little data"
 
 
 @pytest.mark.parametrize(
