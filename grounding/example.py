@@ -54,7 +54,7 @@ class _Published(Objects):
 
 
 def trials(objects: Sequence[Rated], seed: int = 0) -> Iterator[Record]:
-    """A sample is dealt into lists, and each participant rates one list in an order of their own."""
+    """A sample is dealt into lists. Each participant rates one, in an order of their own."""
     rng = np.random.default_rng(seed)
     lists = np.array_split(rng.permutation(len(objects))[:OBJECTS], LISTS)
     for participant in range(LISTS * PARTICIPANTS_PER_LIST):
