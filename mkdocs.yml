@@ -68,6 +68,7 @@ nav:
           - reference/steering.md
           - reference/statistics.md
           - reference/protocol.md
+          - reference/pair-accuracy.md
       - The thesis's studies:
           - reference/thesis/index.md
           - reference/thesis/compose.md

@@ -1,4 +1,4 @@
-"""Writes the tutorial's table, in which synthetic participants rate how heavy objects are.
+"""Writes the tutorial's table, in which synthetic participants rate objects on ten scales.
 
 Each answer is drawn around the mean and the SD that the raters of THINGSplus gave that object.
 """
@@ -19,19 +19,19 @@ from grounding.spaces.files.headed import Entry
 from grounding.spaces.files.loaded import ConceptTable
 from grounding.spaces.norms import Objects
 
-# Of THINGSplus's scales from 1 to 7, this one has the highest noise ceiling for Spearman's ρ.
-PROPERTY = "heavy"
+# All of THINGSplus's scales from 1 to 7, so that none is picked for its result.
+PROPERTIES = tuple(scale for scale in Objects.scales if scale not in ("size", *Objects.withdrawn))
 LOWEST, HIGHEST = 1, 7
-OBJECTS = 600  # The scorecard's full sample, whose intervals are narrower than its margins.
+OBJECTS = 600  # As many as the scorecard's probe takes.
 LISTS, PARTICIPANTS_PER_LIST = 3, 20
 
 
 class Rated(NamedTuple):
-    """An object with its published mean and SD."""
+    """An object with its published mean and SD on each property."""
 
     name: str
-    mean: float
-    sd: float
+    means: list[float]
+    sds: list[float]
 
 
 class _Published(Objects):
@@ -39,13 +39,14 @@ class _Published(Objects):
 
     def rated(self) -> list[Rated]:
         """Less the homonyms, such as bat1 and bat2, whose name does not say which is meant."""
-        mean, sd = f"{PROPERTY}_mean", f"{PROPERTY}_sd"
+        of_means, of_sds = ([f"{name}_{part}" for name in PROPERTIES] for part in ("mean", "sd"))
+        columns = {name: [name.replace("be_", "be.")] for name in ("uniqueid", *of_means, *of_sds)}
 
         def read(entry: Entry) -> Rated:
-            return Rated(entry["uniqueid"].replace("_", " "), entry.number(mean), entry.number(sd))
+            means, sds = (list(map(entry.number, headings)) for headings in (of_means, of_sds))
+            return Rated(entry["uniqueid"].replace("_", " "), means, sds)
 
-        columns = dict.fromkeys(["uniqueid", mean, sd], ())
-        rows = self._rows(self.properties, columns, read, ConceptTable((PROPERTY,)))
+        rows = self._rows(self.properties, columns, read, ConceptTable(PROPERTIES))
         return [row for row in rows if not row.name[-1].isdigit()]
 
     def _missing(self, problem: str, advice: str, name: str) -> GroundingError:
@@ -59,13 +60,10 @@ def trials(objects: Sequence[Rated], seed: int = 0) -> Iterator[Record]:
     lists = np.array_split(rng.permutation(len(objects))[:OBJECTS], LISTS)
     for participant in range(LISTS * PARTICIPANTS_PER_LIST):
         for trial, place in enumerate(rng.permutation(lists[participant % LISTS]), 1):
-            name, mean, sd = objects[place]
-            yield {
-                "participant": f"synthetic-{participant + 1:02}",
-                "trial": trial,
-                "word": name,
-                PROPERTY: min(max(round(rng.normal(mean, sd)), LOWEST), HIGHEST),
-            }
+            name, means, sds = objects[place]
+            answers = rng.normal(means, sds).round().clip(LOWEST, HIGHEST).astype(int)
+            row = {"participant": f"synthetic-{participant + 1:02}", "trial": trial, "word": name}
+            yield row | dict(zip(PROPERTIES, answers.tolist(), strict=True))
 
 
 def main() -> None:

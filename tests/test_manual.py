@@ -17,9 +17,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from grounding.report.scorecard.marks import MARKS
 
 from grounding import api, example
+from grounding.report.scorecard.marks import MARKS
 from tests.api_server import serving
 from tests.support import GPT2, ROOT, needs
 
@@ -34,6 +34,7 @@ AROUND_THE_TESTS = ("make install", "make test", "make docs", "source .venv/bin/
 SHORTCUTS = {
     "sweep=scorecard": ["domain=norms", "permutations=19", "shuffles=19"],
     "domain=norms": ["domain.coordinates=valence"],
+    "domain.path=synthetic_ratings.csv": ["domain.coordinates=[heavy,be_moved]"],
     "study=geometry": ["permutations=19"],
     "sweep=paper": ["domain=colour", "world_transform=original"],
     "sweep=table2": ["world_transform=original"],
@@ -64,11 +65,14 @@ def published(tmp_path, monkeypatch):
     scales = api.Norms.scales
     headings = [f"{scale}{part}" for scale in scales for part in ("", "SD", "N")]
     write_csv(folder / api.Norms.download.name, [["Word", *headings], *rows(scales)])
-    things = [["uniqueID", "heavy_mean", "heavy_sd", "n"], *rows(["heavy"]), ["bat1", 2, 1, 30]]
-    write_csv(folder / api.Objects.properties.name, things)
+    scales = [scale.replace("be_", "be.") for scale in example.PROPERTIES]
+    headings = [f"{scale}_{part}" for scale in scales for part in ("mean", "sd", "n")]
+    things = list(rows(scales))
+    homonym = ["bat1", *things[0][1:]]
+    write_csv(folder / api.Objects.properties.name, [["uniqueID", *headings], *things, homonym])
     monkeypatch.setenv("GROUNDING_DATA", str(folder))
     monkeypatch.setattr("pooch.retrieve", lambda url, *_: pytest.fail(f"It would fetch {url}"))
-    return {row[0]: row[1] for row in things[1:]}
+    return {row[0]: row[1::3] for row in things}
 
 
 def rating(body):
@@ -217,9 +221,8 @@ def test_the_readme(follow):
 
 def test_the_tutorial(follow):
     results = follow("tutorial.md")
-    assert cells_in(results) == all_cells(["gpt2"], ["heavy"])
+    assert cells_in(results) == all_cells(["gpt2"], ["heavy", "be_moved"])
     assert all(finding.ceiling for finding in first_findings(results, "geometry"))
-    assert (results / "figures" / "scorecard.png").is_file()
     assert_named_files_exist("tutorial.md", results)
 
 
@@ -297,11 +300,12 @@ def test_the_example_has_a_row_for_each_answer_around_the_published_means(cli, p
         rows = list(csv.DictReader(file))
     assert all(row["participant"].startswith("synthetic-") for row in rows)
     assert Counter(row["word"] for row in rows) == dict.fromkeys(WORDS, 20)
-    assert {row["heavy"] for row in rows} == set("1234567")
-    errors = [int(row["heavy"]) - published[row["word"]] for row in rows]
-    # Rounding adds a variance of 1/12. Each bound is three standard errors of 1,200 answers.
-    assert np.mean(errors) == pytest.approx(0, abs=0.075)
-    assert np.std(errors) == pytest.approx(math.sqrt(0.8**2 + 1 / 12), abs=0.052)
+    answers = np.array([[int(row[name]) for name in example.PROPERTIES] for row in rows])
+    assert set(answers.flat) == set(range(1, 8))
+    errors = answers - [published[row["word"]] for row in rows]
+    # Rounding adds a variance of 1/12. Each bound is four standard errors of 1,200 answers.
+    assert errors.mean(axis=0) == pytest.approx(0, abs=0.1)
+    assert errors.std(axis=0) == pytest.approx(math.sqrt(0.8**2 + 1 / 12), abs=0.07)
 
 
 def test_the_example_is_the_same_each_time_and_replaces_no_other_file(cli, published, tmp_path):

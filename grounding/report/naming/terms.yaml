@@ -1,6 +1,6 @@
 # Words for every study's tables. A study adds its own in a file like this one.
 terms:
-  cannot tell: The 95% interval allows both a real effect and none. More data would decide.
+  cannot tell: The 95% interval allows both a real effect and none. A narrower interval would decide.
   real but negligible: The 95% interval lies above chance, but below the margin.
   does not apply: The model's ratings do not follow the property, so there is no answer to move.
   not run: The runs that this needs are not among the results.

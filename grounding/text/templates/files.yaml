@@ -12,7 +12,9 @@ table:
   - "{% if concept %}Concepts: {{ concept }}.{% endif %}"
   - "{% if sd_and_n %}SD and n: {{ sd_and_n | first_few }}.{% endif %}"
   - "{% if filtered_out %}Rows that domain.filter left out: {{ filtered_out }}.{% endif %}"
-  - "{% if unused %}Not used: {{ unused | first_few }}.{% endif %}"
+  - >-
+    {% set others = unused | reject("in", set_aside) | list %}
+    {%- if others %}Not used: {{ others | first_few }}.{% endif %}
   - >-
     {% if set_aside %}No property, unless domain.coordinates names it:
     {{ set_aside | first_few }}.{% endif %}
