@@ -32,11 +32,11 @@ AROUND_THE_TESTS = ("make install", "make test", "make docs", "source .venv/bin/
 
 # Added to a command that has the first words and does not set that key, so that it takes seconds.
 SHORTCUTS = {
-    "sweep=scorecard": ["domain=norms", "permutations=19", "shuffles=19"],
+    "sweep=scorecard": ["domain=norms", "permutations=19", "shuffles=20"],
     "domain=norms": ["domain.coordinates=valence"],
     "domain.path=synthetic_ratings.csv": ["domain.coordinates=[heavy,be_moved]"],
     "study=geometry": ["permutations=19"],
-    "sweep=paper": ["domain=colour", "world_transform=original"],
+    "sweep=paper": ["world_transform=original", "limit=2"],
     "sweep=table2": ["world_transform=original"],
     "sweep=experiment": ["domain=months", "prompts=1"],
     "domain=colour": ["domain.shots=8"],
