@@ -36,8 +36,7 @@ SHORTCUTS = {
     "domain=norms": ["domain.coordinates=valence"],
     "domain.path=synthetic_ratings.csv": ["domain.coordinates=[heavy,be_moved]"],
     "study=geometry": ["permutations=19"],
-    "sweep=paper": ["world_transform=original", "limit=2"],
-    "sweep=table2": ["world_transform=original"],
+    "sweep=table2": ["domain=colour", "world_transform=original"],
     "sweep=experiment": ["domain=months", "prompts=1"],
     "domain=colour": ["domain.shots=8"],
     # Slurm itself is in test_cluster.py. Here its settings are checked, and no job is submitted.
@@ -79,8 +78,7 @@ def rating(body):
     """A mock server's reply: a digit that depends on the prompt, and then the end of the line."""
     digit = f" {zlib.crc32(json.dumps(body['prompt']).encode()) % 9 + 1}"
     token = "\n" if body["prompt"][-1].isdigit() else digit
-    top = {token: math.log(0.9)}
-    logprobs = {"tokens": [token], "token_logprobs": [top[token]], "top_logprobs": [top]}
+    logprobs = {"tokens": [token], "token_logprobs": [-1e-4], "top_logprobs": [{token: -1e-4}]}
     return {"choices": [{"text": token, "finish_reason": "length", "logprobs": logprobs}]}
 
 
