@@ -33,6 +33,7 @@ plugins:
           options:
             heading_level: 3
             members_order: source
+            merge_init_into_class: true
             separate_signature: true
             show_root_full_path: false
             show_root_heading: true
