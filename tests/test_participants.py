@@ -45,7 +45,10 @@ def test_a_long_table_scores_as_the_table_of_its_means(tmp_path, probe, rater):
     states = np.random.default_rng(0).normal(np.c_[list(truth.values())], 1, (60, 5))
     vectors = write_vectors(tmp_path, truth, states)
     domains = table(tmp_path, frame, rater=rater), table(tmp_path, means, "means.csv")
-    long, short = (probe(vectors, domain).metrics for domain in domains)
+    runs = [probe(vectors, domain) for domain in domains]
+    ceiling = domains[0].axis_ceiling("valence").get("spearman")
+    assert runs[0].findings[0].as_correlation.ceiling == ceiling
+    long, short = (run.metrics for run in runs)
     for key in ("probe_r2", "rsa"):
         assert long[key] == pytest.approx(short[key])
     assert ("probe_r2_ceiling" in long) == bool(rater)

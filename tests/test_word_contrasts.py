@@ -108,6 +108,15 @@ def test_each_planted_rater_gets_its_verdict(words, loading, reply, reason):
     assert sum(finding.influences.values()) == pytest.approx(0, abs=1e-9)
 
 
+def test_an_interval_that_only_the_words_widen_says_so(words):
+    (finding,) = outcome_of(
+        WordRater(VALUES, lambda w: 3.0 * (w == "rich")), words, **ENDS
+    ).findings
+    assert (
+        finding.score["low"] < 0 < caveats_of(finding)["ratings.wide_by_wording"]["as_asked"]["low"]
+    )
+
+
 def test_a_no_names_its_words():
     values = raters.made_up_words(1500)
     rater = WordRater(values, lambda word: 0.0)

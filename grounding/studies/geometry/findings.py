@@ -122,7 +122,20 @@ def _as_correlation(
     for name, own in zip(design.concepts.names, RankCorrelation(probe).as_tested, strict=True):
         influences[name] += float(own)
     found = finding_on(SPEARMAN, metrics, axis=main.axis)
-    return replace(found, measure="Probe ρ", setting=main.setting, influences=dict(influences))
+    return replace(
+        found,
+        measure="Probe ρ",
+        setting=main.setting,
+        ceiling=_ceiling_of_rho(design, main.axis),
+        influences=dict(influences),
+    )
+
+
+def _ceiling_of_rho(design: Design, axis: str) -> float | None:
+    """It is known for a single axis, which may be the whole space."""
+    domain = design.concepts.domain
+    only, *others = [axis] if axis else domain.axes
+    return None if others or not only else domain.axis_ceiling(only).get("spearman")
 
 
 def _correlations(

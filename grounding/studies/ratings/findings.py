@@ -98,6 +98,7 @@ class Findings:
         if scores.ends:
             finding = _needing(finding, Check("ends", scores.ends.interval, p=scores.ends.p))
             finding = finding.with_caveats(Caveat("ratings.any_words", {}, "bars no", ["ends"]))
+            finding = finding.with_caveats(self._wide_by_wording(correlation, score))
         if scores.named:
             finding = self._beside_unnamed(finding, scores, scores.named, line_for_ends)
         if partial := scores.correlations.get("spearman_partial"):
@@ -124,6 +125,13 @@ class Findings:
         line = line_for_ends if self.units == "concepts" else ""
         caveat = Caveat("ratings.learns_from_examples", {"line": line}, "bars no", ["unnamed"])
         return replace(finding, baselines=[control, *finding.baselines]).with_caveats(caveat)
+
+    def _wide_by_wording(self, correlation: Correlation, score: Interval) -> Caveat | None:
+        """If only the choice of words and frames leaves chance open, more data will not help."""
+        as_asked = self.sampling.interval(replace(correlation, changes={}))
+        if (score["low"] or 0.0) <= 0 < (as_asked["low"] or 0.0):
+            return Caveat("ratings.wide_by_wording", {"as_asked": as_asked})
+        return None
 
     def _influences(self, correlation: Correlation) -> dict[str, float]:
         rows = group_by(np.flatnonzero(correlation.is_rated).tolist(), self.names.__getitem__)

@@ -52,6 +52,9 @@ flat: Its ratings never vary.
 any_words: >-
   The words at each end differ too much among themselves to show that it matters at which end they
   stand. More words, or closer synonyms, would decide.
+wide_by_wording: >-
+  For just these words and frames, ρ is {{ as_asked | with_interval }}. The verdict's interval also
+  allows for others, so more words or closer synonyms would narrow it, and more concepts hardly.
 learns_from_examples: >-
   The model learns these values from the examples, and is not shown to need the question.
   {%- if line %} To ask with no examples, name the property's two ends, with your own words in place
