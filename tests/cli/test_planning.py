@@ -18,6 +18,8 @@ from grounding.studies.thesis.training import rehearsal
 from tests.support import OWN, ROOT, tiny_model, wait_until
 from tests.support.api_server import serving
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 COLUMNS = ("jobs", "cached", "to compute", "tokens in", "tokens out", "requests", "time")
 
 

@@ -92,6 +92,7 @@ def test_a_rare_level_is_always_in_training():
 
 
 @pytest.mark.parametrize("model", [Base, Chat])
+@pytest.mark.usefixtures("blank_figures")
 def test_the_answers_are_the_levels_own_words(tmp_path, model):
     run = api.rate(model(), kinds(tmp_path), out=tmp_path)
     (finding,) = main_findings(run)
@@ -123,6 +124,7 @@ def test_too_many_columns_to_rate_name_the_limit(tmp_path):
         api.rate(Chat(), write_table(tmp_path, word=NAMES, **columns), out=tmp_path)
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_steering_gives_the_mean_over_levels_at_one_layer(tmp_path, monkeypatch):
     # Random weights express nothing, so the check that there is something to move is lifted.
     monkeypatch.setattr("grounding.studies.steering.unedited.Unedited.obstacle", None)

@@ -16,6 +16,8 @@ from grounding.runs.verdicts import verdict
 from tests.own.options import Constant
 from tests.support import OWN, ROOT, plain_logprob, tiny_model
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def test_a_users_study_on_a_domain_and_a_model_gets_its_tables_in_the_report(
     cli, tiny, tokenizer, tmp_path

@@ -20,8 +20,8 @@ import pytest
 
 from grounding import api, example
 from grounding.report.scorecard.marks import MARKS
-from tests.api_server import serving
 from tests.support import GPT2, ROOT, needs
+from tests.support.api_server import serving
 
 GUIDE = sorted((ROOT / "docs" / "guide").glob("*.md"))
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)

@@ -83,12 +83,14 @@ def test_each_column_is_asked_three_ways_of_each_model_that_can_be_asked(
     assert (done.folder / "figures" / "scorecard.pdf").is_file()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_too_little_data_is_said_and_fails_nothing(cli, table, tiny):
     done = cli(*table, f"model={tiny}", "limit=12", "examples=4")
     assert done.status == 0, done.err
     assert cells_of(done)["tiny", "Sweet", "used"]["reply"] == "too little data"
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_it_goes_on_past_a_data_set_that_cannot_be_read(cli, table):
     done = cli(*table[:2], "domain.path=missing.csv,t.csv", "model=vectors:v.txt", "study=geometry")
     assert done.fails_with("1 of 2 jobs failed", "missing.csv")
@@ -96,6 +98,7 @@ def test_it_goes_on_past_a_data_set_that_cannot_be_read(cli, table):
     assert cells_of(done)["v.txt", "Sweet", "encoded"]["reply"] == "yes"
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_the_methods_say_what_was_done_and_not_what_was_set(cli, tiny):
     done = cli("sweep=scorecard", "domain=pitch", f"model={tiny}", "limit=7", "examples=30")
     text = (done.folder / "tables" / "scorecard_methods.md").read_text()
@@ -113,6 +116,7 @@ def test_wandb_gets_the_same_table(cli, table):
     }
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_failed_job_gives_its_cells_a_reason(cli, table, tiny):
     done = cli(*table, f"model={tiny}", "study=geometry,ratings", "questions=missing.yaml")
     assert done.fails_with("missing.yaml")
@@ -121,6 +125,7 @@ def test_a_failed_job_gives_its_cells_a_reason(cli, table, tiny):
     assert "missing.yaml" in cell["reason"]
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_scorecard_that_is_killed_resumes_to_the_same_table(cli, table, tiny, tmp_path):
     sweep = [*table, f"model={tiny}", "examples=4", "ratings.limit=30"]
     process = start(tmp_path, *sweep)
@@ -134,6 +139,7 @@ def test_a_scorecard_that_is_killed_resumes_to_the_same_table(cli, table, tiny, 
         assert resumed.read_text() == whole.read_text()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_the_key_of_a_method_is_the_same_for_another_model_and_another_path(
     cli, table, tiny, tmp_path
 ):

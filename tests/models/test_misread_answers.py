@@ -26,6 +26,8 @@ from tests.support.families import WITH_STREAMS_OR_SHARED_KEYS
 from tests.support.raters import Rater, guessing
 from tests.support.repliers import TEMPLATE, tokenizer_of
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 TO_NINE = tuple(map(str, range(1, 10)))
 OLD_LOCAL, OLD_API = {"engine": "tree"}, {"engine": "api", "replies_checked": True}
 

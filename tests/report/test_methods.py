@@ -17,6 +17,8 @@ from grounding.text.sentences import TEMPLATES
 from tests.support import OWN, ROOT, needs
 from tests.support.golden_files import assert_golden
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 RELEASES = ROOT / "tests" / "released"
 RELEASED = RELEASES / "6fca5da" / "results"
 HOSTILE = r"<b>50%_{x} $\input{no} #1 & ~"

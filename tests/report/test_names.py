@@ -18,6 +18,8 @@ from grounding.text.sentences import say
 from tests.own.options import Constant
 from tests.support import ROOT
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 RELEASED = ROOT / "tests" / "released"
 
 

@@ -16,6 +16,8 @@ from grounding.spaces.unrated import read_unrated
 from tests.support.geometry_files import write_table, write_vectors
 from tests.support.raters import WordRater, made_up_words
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def answers(words=60, raters=8, each=8, seed=0):
     """Synthetic ratings by raters with offsets of their own, and each word's true value."""

@@ -18,6 +18,8 @@ from tests.support import OWN, tiny_model
 from tests.support.findings import caveats_of
 from tests.support.namers import Space, Synthetic, experiment
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 EDITS = {
     "another wording": ("default_world_prefix", lambda self: "Place:"),
     "another notation": ("write", lambda self, world: " ".join(f"{x:.0f}" for x in world)),

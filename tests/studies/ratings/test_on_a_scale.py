@@ -23,6 +23,8 @@ from tests.support import raters
 from tests.support.findings import caveats_of, reason_of
 from tests.support.raters import Rater
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 VALUES = raters.made_up_words(400)
 FEW = dict(list(VALUES.items())[:30])
 

@@ -25,6 +25,8 @@ from grounding.studies.thesis.pvectors.geometry import (
 )
 from grounding.studies.thesis.pvectors.study import perplexity_matrix
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 PLANTED = pytest.mark.parametrize("planted", [True, False])
 BIAS = ("study=bias", "data=demo", "folds=2", "train_per_relation=100", "test_per_relation=40")
 

@@ -21,6 +21,7 @@ def rows_of(done, name):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_only_runs_that_differ_in_their_seed_alone_are_averaged(cli):
     job = ["sweep=study2", "data=demo", "model=cat-relu,sum-relu", "protocol=random"]
     done = cli(*job, "model.random_w=false", "training.epochs=1,2")
@@ -39,6 +40,7 @@ def test_only_runs_that_differ_in_their_seed_alone_are_averaged(cli):
         assert float(row["low"]) < fmean(own) < float(row["high"])
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_table_that_a_setting_does_not_change_is_printed_once(cli):
     job = ["sweep=study3", "data=demo", "model=lstm", "seed=0,1", "folds=2", "training.epochs=1"]
     done = cli(*job, "train_per_relation=100", "model.units=2,3")
@@ -49,6 +51,7 @@ def test_a_table_that_a_setting_does_not_change_is_printed_once(cli):
     assert "triples (size of the network: 2; size of the network: 3, synthetic data)" in text
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_chart_never_mixes_intervals_with_standard_deviations(cli):
     def bars():
         figure = chart(merge(done.runs)[0])
@@ -66,6 +69,7 @@ def test_a_chart_never_mixes_intervals_with_standard_deviations(cli):
     assert high - low == pytest.approx(2 * stdev(own))
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_two_versions_of_one_file_are_never_averaged(cli, tmp_path):
     (tmp_path / "v.txt").write_text("a 1 2\nb 2 1\nc 0 1\n")
     job = ["study=metaphor", "data=table", "data.path=p.csv", "vectors.path=v.txt"]
@@ -95,6 +99,7 @@ def test_a_sweep_writes_tables_and_figures_that_say_that_they_are_synthetic(cli,
     subprocess.run([latex, "-halt-on-error", "paper.tex"], check=True, stdin=subprocess.DEVNULL)
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_the_page_holds_both_kinds_of_study_and_a_users_text_stays_text(cli, tmp_path):
     (tmp_path / "v.txt").write_text("a 1 2\n<script>x 2 1\nc 0 1\n")
     (tmp_path / "p.csv").write_text("adjective,noun,metaphorical\na,<script>x,y\na,c,n\n")
