@@ -9,6 +9,7 @@ from tests.support import DEVICE, plain_logprob
 from tests.support.families import OFF_THE_TREE, ON_THE_TREE
 
 PIECES = "i think is we call red dark slate grey blue green z ##y ##x ##der ##di ##sh qu ##ux"
+PIECES += " . 。 1 很 好 坏 不"
 FAMILIES = [*ON_THE_TREE, *((kind, settings) for kind, settings, _ in OFF_THE_TREE)]
 RUNTIME = {"devices": "cpu" if DEVICE == "cpu" else "auto"}
 

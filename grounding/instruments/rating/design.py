@@ -80,8 +80,8 @@ class Design:
         left_out = angles(domain)
         if not (axes := [axis for axis in axes if axis not in left_out]):
             raise Refused(
-                f"{', '.join(left_out)} is an angle, which has no low end and no high end to rate "
-                "between. Use study=geometry or study=mapping."
+                f"The axis {', '.join(map(repr, left_out))} is an angle, which has no low end and "
+                "no high end to rate between. Use study=geometry or study=mapping."
             )
         if stimuli.are_pairs and (
             self.frames or any(isinstance(g, Contrast) for g in given.values())

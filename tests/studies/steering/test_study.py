@@ -216,9 +216,13 @@ def test_what_cannot_be_steered_is_refused(planted, tmp_path):
         with pytest.raises(api.Refused, match=reason):
             api.steer(model, domain, out=tmp_path)
     model = api.InMemory(planted.network(CLEAN), planted.tokenizer)
-    for domain_, settings in ((domain, {"limit": 49}), (api.Months(), {})):
+    (tmp_path / "few.csv").write_text("".join(planted.path.read_text().splitlines(True)[:13]))
+    few = api.Table(path=tmp_path / "few.csv", coordinates=("warmth",))
+    for domain_, settings in ((domain, {"limit": 49}), (few, {})):
         with pytest.raises(TooLittleData, match="needs 50"):
             api.steer(model, domain_, out=tmp_path, **ASKING, **settings)
+    with pytest.raises(api.Refused, match="is an angle"):
+        api.steer(model, api.Months(), out=tmp_path, **ASKING)
     with pytest.raises(api.GroundingError, match="The controls determine warmth"):
         api.steer(model, domain, controls="twice", out=tmp_path)
 

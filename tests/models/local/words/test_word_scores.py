@@ -19,7 +19,6 @@ from grounding.runs.planning import Planner
 from tests.support import DEVICE, ROOT, tiny_model
 from tests.support.word_oracle import (
     FAMILIES,
-    PIECES,
     RUNTIME,
     causal_oracle,
     centred,
@@ -36,7 +35,6 @@ TEXTS = [frame.format(name) for frame in ("I think {} is", "We call {}") for nam
 SHORT = ["red", "blue", "green", "dark"]
 # Some share their first tokens, and one starts with another word.
 WORDS = [*SHORT, "redder", "reddish", "dark blue", "quux"]
-PIECES += " . 。 1 很 好 坏 不"
 
 
 def assert_agrees(model, oracle, texts=TEXTS, words=WORDS):
