@@ -88,6 +88,31 @@ def test_a_column_for_each_participant_is_the_same_data(tmp_path):
     assert by_column.checksum == by_row.checksum
 
 
+@pytest.mark.parametrize("gap", [-99, None])
+def test_a_gap_costs_a_participant_only_that_answer(tmp_path, gap):
+    frame, truth = answers()
+    frame["arousal"], unrated = frame.valence[::-1].to_numpy(), next(iter(truth))
+    frame.loc[::7, "valence"] = np.nan
+    frame.loc[frame.word == unrated, "arousal"] = np.nan
+    settings = {"rater": "participant", "missing": gap, "coordinates": ["valence", "arousal"]}
+    domain = table(tmp_path, frame.fillna(gap) if gap else frame, **settings)
+    means = frame.groupby("word")[["valence", "arousal"]].mean().drop(unrated)
+    found = pd.DataFrame(worlds(domain), index=means.columns).T
+    pd.testing.assert_frame_equal(found.loc[means.index], means, check_names=False)
+    assert len(found) == len(means)
+    assert [unrated] in domain.left_out().values()
+    one = frame[frame.word != unrated].drop(columns="arousal")
+    alone = table(tmp_path, one, "alone.csv", rater="participant")
+    assert domain.axis_ceiling("valence") == pytest.approx(alone.axis_ceiling("valence"))
+
+
+def test_a_sweeps_plan_says_how_the_table_was_read(cli, tiny, tmp_path):
+    path = table(tmp_path, answers()[0]).path
+    job = ["domain=table", f"domain.path={path}", "domain.rater=participant", "dry_run=true"]
+    said = " ".join(cli("sweep=scorecard", f"model={tiny}", "study=ratings", *job).out.split())
+    assert said.count("column 1 (participant)") == 1
+
+
 def test_a_column_for_each_word_is_refused(tmp_path):
     wide = answers()[0].pivot(index="participant", columns="word", values="valence")
     with pytest.raises(api.GroundingError, match="transpose"):

@@ -256,7 +256,7 @@ def test_a_repeated_name_keeps_its_points_and_never_leaks(tmp_path):
 def test_a_path_needs_no_quotes_and_an_edited_file_is_a_new_run(cli, tmp_path):
     job = ["domain=table", "domain.path=내 표 (2).csv", "model=nearest"]
     table(tmp_path, CLEAN, "내 표 (2).csv")
-    assert "4 rows in 2 dimensions" in cli(*job).out
+    assert "4 rows with 2 values each" in cli(*job).out
     table(tmp_path, CLEAN.replace("30", "31"), "내 표 (2).csv")
     assert len(cli(*job).runs) == 2
 

@@ -25,8 +25,10 @@ from grounding.runs.execution import deciding_settings
 from grounding.runs.grouping import group_by
 from grounding.runs.options import Record
 from grounding.runs.planning import EndOfRehearsal, Planner, Work
-from grounding.runs.study import Runtime
+from grounding.runs.study import Runtime, Study
+from grounding.spaces.table import Table
 from grounding.text.numbers import MISSING
+from grounding.text.sentences import code_of
 
 Compose = Callable[[Job], Any]  # From a job's overrides to its config.
 
@@ -35,16 +37,22 @@ _OVERHEAD = (
     "answers, writing tables and W&B are not included."
 )
 _COLUMNS = ("jobs", "cached", "to compute", "tokens in", "tokens out", "requests", "time")
+_ON_READING = ("files.table", "files.problem", "spaces.averaged")
 _SINGULAR = {"queries": "query"}
 
 
 @dataclass(frozen=True)
 class JobPlan:
-    """The work of one job. `model` is "baselines" for a job that needs no model."""
+    """The work of one job. `model` is "baselines" for a job that needs no model.
+
+    Attributes:
+        reading: The notes on how a user's table was read.
+    """
 
     study: str
     model: str
     work: Sequence[Work]
+    reading: Sequence[str] = ()
 
     @property
     def seconds(self) -> float | None:
@@ -68,7 +76,14 @@ def rehearse(compose: Compose, job: Job, planner: Planner) -> JobPlan:
     overhead = Work(seconds=time.perf_counter() - planner.timing_seconds - start, basis=[_OVERHEAD])
     model = study.titles.get("model", "")
     is_baseline = model and not planner.work
-    return JobPlan(study.title, "baselines" if is_baseline else model, [*planner.work, overhead])
+    model = "baselines" if is_baseline else model
+    return JobPlan(study.title, model, [*planner.work, overhead], _reading(study))
+
+
+def _reading(study: Study) -> list[str]:
+    domain = getattr(study, "domain", None)
+    notes = domain.notes() if isinstance(domain, Table) else []
+    return [said for said in notes if code_of(said) in _ON_READING]
 
 
 def _as_a_task_gets_it(composed: Any) -> Any:
@@ -127,6 +142,7 @@ def _table(plans: Sequence[JobPlan], is_elsewhere: bool) -> PrintedTable:
     rows = [[name, *_cells(group)] for name, group in [*groups.items(), ("total", plans)]]
     work = [step for plan in plans for step in plan.work]
     notes = list(dict.fromkeys(sentence for step in work for sentence in step.basis))
+    notes += dict.fromkeys(sentence for plan in plans for sentence in plan.reading)
     if any(step.repeated for step in work):
         repeated = _amounts(work, lambda step: step.repeated)
         notes.insert(0, f"Jobs have {repeated} in common with earlier ones, which count once.")

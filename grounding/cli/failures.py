@@ -58,7 +58,7 @@ def explain(error: BaseException) -> str:
         if found := re.search(r"Could not override '([^']+)'", str(error)):
             return (
                 f"There is no setting {found[1]} with these options. Check its spelling: "
-                "the same command with --help lists the settings."
+                "the same command with --help lists the settings. It may be another study's."
             )
         return first_line(error)
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

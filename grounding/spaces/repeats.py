@@ -10,10 +10,11 @@ from grounding.errors import require
 from grounding.runs.grouping import group_by
 from grounding.spaces.ceilings import split_half_errors
 from grounding.spaces.domain import World
-from grounding.spaces.files.loaded import Concept, ConceptTable
+from grounding.spaces.files.layout import FEWEST_ROWS
+from grounding.spaces.files.loaded import Concept, ConceptTable, Problems
 from grounding.spaces.geometries import Geometry
 from grounding.spaces.item_columns import SeveralCells
-from grounding.text.sentences import Note, note
+from grounding.text.sentences import Note, note, say
 
 _DIGITS = 12  # Equal means must stay equal, whatever their sums were.
 # A column with such a heading says what each row is a rating of.
@@ -38,9 +39,17 @@ def averaged(table: ConceptTable, columns: Sequence[str], geometry: Geometry) ->
         return row.name, row.group, row.concept_id, *(row.cells[place] for place in places)
 
     sets = list(group_by(table.rows, key_of).values())
-    if len(sets) == len(table.rows):
+    if len(sets) == len(table.rows) and not any(map(_has_gap, table.rows)):
         return table
-    rows = [_mean_of(same, geometry) for same in sets]
+    means = [_mean_of(same, geometry) for same in sets]
+    unrated = [row.name for row in means if _has_gap(row)]
+    sets = [same for same, row in zip(sets, means, strict=True) if not _has_gap(row)]
+    rows = [row for row in means if not _has_gap(row)]
+    require(
+        len(rows) >= FEWEST_ROWS or not unrated,
+        f"Only {len(rows)} names have an answer on every property. Choose the properties that "
+        "were rated together, with domain.coordinates.",
+    )
     has_raters = table.has_raters and geometry.name == "euclidean"
     if errors := _errors_of(sets) if has_raters else []:
         rows = [row._replace(error_variances=own) for row, own in zip(rows, errors, strict=True)]
@@ -59,13 +68,21 @@ def averaged(table: ConceptTable, columns: Sequence[str], geometry: Geometry) ->
         )
     account = note(
         "spaces.averaged",
-        rows=len(table.rows),
+        rows=sum(map(len, sets)),
         items=len(rows),
         raters=len({row.rater for row in table.rows}) if table.has_raters else 0,
         has_ceiling=bool(errors),
         differing=[table.columns.headings[place] for place in sorted(differing)],
     )
-    return replace(table, rows=rows, notes=[*map(_without_repeats, table.notes), account])
+    left_out = {say("files.problems.unrated_property"): unrated} if unrated else {}
+    notes = [*map(_without_repeats, table.notes), account]
+    return replace(
+        table, rows=rows, notes=notes, problems=Problems(table.problems.named | left_out)
+    )
+
+
+def _has_gap(row: Concept) -> bool:
+    return any(map(math.isnan, row.point))
 
 
 def _mean_of(rows: Sequence[Concept], geometry: Geometry) -> Concept:
@@ -83,7 +100,9 @@ def _mean_of(rows: Sequence[Concept], geometry: Geometry) -> Concept:
 
 
 def _means(rows: Sequence[World]) -> World:
-    means = (math.fsum(column) / len(rows) for column in zip(*rows, strict=True))
+    """Each column's, over the answers that were given. With none, it is NaN."""
+    given = ([x for x in column if not math.isnan(x)] for column in zip(*rows, strict=True))
+    means = (math.fsum(own) / len(own) if own else math.nan for own in given)
     return tuple(float(f"{mean:.{_DIGITS}g}") for mean in means)
 
 
@@ -91,13 +110,19 @@ def _errors_of(sets: Sequence[Sequence[Concept]]) -> list[World]:
     """The error variances of each set's mean, or none if too few sets have several raters."""
     rows = [row for same in sets for row in same]
     number_of = {rater: n for n, rater in enumerate(sorted({row.rater for row in rows}))}
-    errors = split_half_errors(
-        np.repeat(np.arange(len(sets)), list(map(len, sets))),
-        np.array([number_of[row.rater] for row in rows]),
-        np.array([row.point for row in rows]),
-    )
+    items = np.repeat(np.arange(len(sets)), list(map(len, sets)))
+    raters = np.array([number_of[row.rater] for row in rows])
+    values = np.array([row.point for row in rows])
+    errors, are_given = np.empty((len(sets), values.shape[1])), ~np.isnan(values)
+    # The properties that have the same gaps, which is often all of them, are split together.
+    for axes in group_by(range(values.shape[1]), lambda n: are_given[:, n].tobytes()).values():
+        given = are_given[:, axes[0]]
+        own = split_half_errors(items[given], raters[given], values[np.ix_(given, axes)])
+        if own is None:
+            return []
+        errors[:, axes] = own
     # Rounded, so that the order of the rows leaves the checksum alone.
-    return [] if errors is None else list(map(tuple, errors.astype(np.float32).tolist()))
+    return list(map(tuple, errors.astype(np.float32).tolist()))
 
 
 def _without_repeats(said: str) -> str:

@@ -105,7 +105,7 @@ class Table(ColumnSettings, UserFile):
             read.axes, np.transpose([row.point for row in read.rows]), strict=True
         ):
             if axis not in read.levels:
-                refuse_codes(values, repr(axis), given)
+                refuse_codes(values[~np.isnan(values)], repr(axis), given)
 
     def _finished(self, table: ConceptTable) -> ConceptTable:
         return self._transformed(table)

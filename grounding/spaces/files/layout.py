@@ -82,6 +82,7 @@ class Layout:
     Attributes:
         sd: Each coordinate's SD, or its standard error if there is no `n`.
         is_wide: Whether the coordinates are one property, with a column for each rater.
+        allows_gaps: Whether a rater's row still counts if some of its answers are missing.
         set_aside: The unused columns of numbers that are taken to be no property.
     """
 
@@ -98,6 +99,7 @@ class Layout:
     n: Sequence[Column]
     rater: Column | None
     is_wide: bool
+    allows_gaps: bool
     categories: Mapping[Column, Category]
     set_aside: Sequence[Column]
     unused: Sequence[Column]
@@ -198,6 +200,7 @@ def find_layout(sheet: Sheet, choices: ColumnSettings, geometry: str) -> Layout:
         n=n,
         rater=rater,
         is_wide=is_wide,
+        allows_gaps=is_flat and choices.rater is not None,
         categories=categories,
         set_aside=[c for c in set_aside if c not in used and c.kind == "number"],
         unused=[column for column in columns if column not in used],

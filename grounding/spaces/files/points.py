@@ -136,22 +136,18 @@ def _is_gap(column: Column, index: int, layout: Layout) -> bool:
 
 
 def _point(layout: Layout, index: int, decimal: Decimal, codes: Collection[float]) -> World | None:
-    """None if the row holds a code. Where each column is a rater, a gap or a code is NaN."""
-    if layout.is_wide:
-        answers = (
-            math.nan if is_missing(column.cells[index]) else _value(column, index, decimal)[0]
-            for column in layout.coordinates
-        )
-        given = tuple(math.nan if answer in codes else answer for answer in answers)
-        return None if all(map(math.isnan, given)) else given
+    """A missing answer is NaN. It is None if the row lacks an answer that it needs, or has none."""
     point: World = ()
     for column in layout.coordinates:
-        category = layout.categories.get(column)
-        part = category.indicators(index) if category else _value(column, index, decimal)
+        category, part = layout.categories.get(column), None
+        if not (layout.allows_gaps and _is_gap(column, index, layout)):
+            part = category.indicators(index) if category else _value(column, index, decimal)
         if part is None or (not category and any(code in part for code in codes)):
-            return None
+            if not layout.allows_gaps or layout.is_rgb:
+                return None
+            part = (math.nan,) * (len(category.levels) if category else column.list_length or 1)
         point += part
-    return point
+    return None if all(map(math.isnan, point)) else point
 
 
 def _by_rater(rows: Sequence[Concept], layout: Layout) -> list[Concept]:

@@ -10,6 +10,8 @@ from grounding.instruments.rating.answers import Asked
 from grounding.instruments.rating.contrasts import FramedRows
 from grounding.instruments.rating.scales import LEAST_ON_SCALE
 from grounding.runs.findings import (
+    CANNOT_TELL,
+    CHANCE,
     EXPRESSED,
     BaselineScore,
     Caveat,
@@ -127,15 +129,22 @@ class Findings:
         return replace(finding, baselines=[control, *finding.baselines]).with_caveats(caveat)
 
     def _wide_by_wording(self, correlation: Correlation, score: Interval) -> Caveat | None:
-        """If only the choice of words and frames leaves chance open, more data will not help."""
+        """If only the choice of words and frames leaves the score open, more data will not help."""
         as_asked = self.sampling.interval(replace(correlation, changes={}))
-        if (score["low"] or 0.0) <= 0 < (as_asked["low"] or 0.0):
-            return Caveat("ratings.wide_by_wording", {"as_asked": as_asked})
+        whole, fixed = (Check(CHANCE, each).reply(MARGIN) for each in (score, as_asked))
+        is_mostly_wording = _width(score) > 1.5 * _width(as_asked)
+        if whole == CANNOT_TELL and (fixed != CANNOT_TELL or is_mostly_wording):
+            figures = {"as_asked": as_asked}
+            return Caveat("ratings.wide_by_wording", figures, "bars no", [CHANCE], score["high"])
         return None
 
     def _influences(self, correlation: Correlation) -> dict[str, float]:
         rows = group_by(np.flatnonzero(correlation.is_rated).tolist(), self.names.__getitem__)
         return {name: float(correlation.influence[own].sum()) for name, own in rows.items()}
+
+
+def _width(score: Interval) -> float:
+    return (score["high"] or 0.0) - (score["low"] or 0.0)
 
 
 def _needing(finding: Finding, check: Check) -> Finding:

@@ -2,7 +2,7 @@
 
 table:
   - >-
-    Read {{ file }}: {{ rows }} rows in {{ dimensions | counted("dimension") }}
+    Read {{ file }}: {{ rows }} rows with {{ dimensions | counted("value") }} each
     ({{ form }}{% if has_decimal_commas %}, with decimal commas{% endif %}).
   - "Names: {{ label }}."
   - "{{ 'One rater each' if is_wide else 'Coordinates' }}: {{ coordinates | first_few }}."
@@ -16,7 +16,7 @@ table:
     {% set others = unused | reject("in", set_aside) | list %}
     {%- if others %}Not used: {{ others | first_few }}.{% endif %}
   - >-
-    {% if set_aside %}No property, unless domain.coordinates names it:
+    {% if set_aside %}Set aside as facts about the study (to score one, name it in domain.coordinates):
     {{ set_aside | first_few }}.{% endif %}
   - "{% if empty %}Empty: {{ empty | first_few }}.{% endif %}"
   - >-
@@ -76,6 +76,7 @@ problem: >-
 problems:
   marked_missing: Left out by domain.missing
   unanswered: Left out, since they hold no answer
+  unrated_property: Left out, since nobody rated them on one of the properties
   bad_rows: Left out by {{ setting }}
   in_no_pair: Left out, since they are in no pair with a value
   from_file: "{{ problem }}, from {{ file }}"

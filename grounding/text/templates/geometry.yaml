@@ -81,8 +81,8 @@ few_concepts:
     {%- endif %}, so it could miss {{ "an R²" if is_r2 else "a correlation" }} of
     {{ hides | short(2) }}.
   - >-
-    {% if effective < needed %}Detecting one of {{ usual_margin | short }} would take
-    {{ needed | thousands }}.{% endif %}
+    {% if effective < needed %}Ruling out one of {{ usual_margin | short }} takes at least
+    {{ needed | thousands }}, and often several times as many.{% endif %}
 probe_could_miss:
   - This rests on the probe, which may have missed the space.
   - "{{ say(code, finding=finding, hides=own_hides, **figures) }}"

@@ -48,8 +48,7 @@ no_ceiling_for_ranks: The errors of ranks are not known, so there is no noise ce
 averaged:
   - >-
     The {{ rows | thousands }} {% if raters %}answers of {{ raters | counted("rater") }}{% else %}rows
-    {%- endif %} count as {{ items | thousands }} items, each with the mean of the rows that the model
-    cannot tell apart.
+    {%- endif %} count as {{ items | thousands }} items, each with the mean of its own.
   - "{% if differing %}Those rows differ under {{ differing | first_few }}.{% endif %}"
   - >-
     {% if has_ceiling %}Split halves of the raters give the noise ceiling.{% elif not raters %}If a
