@@ -278,9 +278,10 @@ def test_words_at_one_point_of_a_coarse_scale_are_no_synonyms(tmp_path):
 
 
 def test_a_run_that_the_correction_changes_is_kept_apart_and_its_yes_withheld(tmp_path):
-    for domain in (api.Colour(), api.Cardinal(), api.Months()):
-        unchanged = api.evaluate(api.Nearest(), domain, limit=2, out=tmp_path)
-        assert unchanged.facts["identity"]["protocol"] == 1
+    # Colours have synonyms, such as aqua and cyan, so the correction changes them too.
+    for domain, protocol in ((api.Cardinal(), 1), (api.Months(), 1), (api.Colour(), 2)):
+        run = api.evaluate(api.Nearest(), domain, limit=2, out=tmp_path)
+        assert run.facts["identity"]["protocol"] == protocol
     names = [SPELLINGS["hyphens"](a, b) for a, b in WORDS]
     new = judge(names, WORDS, lambda asked, _: [names[row] for row in asked], tmp_path).run
     assert new.facts["identity"]["protocol"] == 2
