@@ -17,6 +17,7 @@ from grounding.cli.building import build_study
 from grounding.migrations import todays_path
 from grounding.report.presenter import findings_of
 from grounding.report.scorecard.comparisons import compare
+from grounding.report.scorecard.grid import Scorecard
 from grounding.runs.execution import settings_hash
 from grounding.runs.folder import finished_runs
 from grounding.runs.ids import id_at, shipped_class
@@ -195,7 +196,7 @@ def test_stored_ratings_are_never_compared_with_todays(held):
     assert list(ours["reply"]) == ["yes", "yes"]
     of_rater = findings_of([run for run in results.runs if run.titles.get("model") == "rater"])
     assert len({finding.label for finding in of_rater}) == 2
-    assert compare(of_rater) == []
+    assert compare(Scorecard.of(of_rater)) == []
     assert len([text for text in results.methods.paragraphs if "for ratings." in text]) == 2
 
 
@@ -235,6 +236,8 @@ def test_an_option_keeps_its_hash_from_its_upgraded_yaml_and_from_todays(option)
         del composed[operational]
     if "model=claude" in option["command"]:  # Its preset had left no room to think.
         composed["model"]["thinking_tokens"] = 0
+    if option["command"] == "domain=places":  # Its default had kept the names with a region.
+        composed["domain"]["names"] = "all"
     for settings in (upgraded(option["settings"]), composed):
         digest, titles = hash_and_titles(settings)
         assert digest == option["hash"]
