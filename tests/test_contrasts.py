@@ -12,9 +12,13 @@ from benchmarks.paired_simulation import trial
 from grounding.cli.plan import plan
 from grounding.report.figures.findings import beside_baselines
 from grounding.report.findings.named import NamedFinding
+from grounding.report.naming.glossary import glossary_of
+from grounding.report.page.notes import without_repeats
 from grounding.report.scorecard import comparisons
 from grounding.report.scorecard.grid import Scorecard
+from grounding.report.scorecard.summary import mean_of
 from grounding.report.scorecard.table import scorecard_table
+from grounding.report.tables.printed import PrintedTable, Section
 from grounding.runs.contrasts import difference, difference_on_shared, mean_difference_on_shared
 from grounding.runs.findings import ENCODED, Caveat, Check
 from grounding.text.sentences import say
@@ -164,6 +168,42 @@ def test_a_short_form_is_spelt_out_for_readers_and_kept_for_programs():
     table = scorecard_table("", Scorecard.of([finding]))
     assert table.sections[0].rows[0][1].text == "age of acquisition"
     assert table.records[0]["property"] == "aoa"
+
+
+@pytest.mark.parametrize(("models", "has_intervals"), [("a", True), ("ab", True), ("abc", False)])
+def test_the_table_has_each_cells_interval_where_it_fits(models, has_intervals):
+    values = np.linspace(0.3, 0.7, 50)
+    table = scorecard_table("", Scorecard.of([mean_finding(values, model) for model in models]))
+    (row,) = table.sections[0].rows
+    assert {cell.interval for cell in row[2:]} == {"[.47, .53]" if has_intervals else ""}
+    assert (say("report.scorecard.no_intervals") in table.notes) != has_intervals
+
+
+def test_a_mean_has_the_interval_that_its_own_run_gives_it():
+    values = np.random.default_rng(0).normal(size=(2, 50))
+    first, second = (mean_finding(values[n], axis=axis) for n, axis in enumerate("xy"))
+    axes = [first, replace(second, run=first.run)]
+    score = {"value": values.mean(), "low": -0.9, "high": 0.9, "n": 50}
+    whole = replace(first, axis="", score=score)
+    assert mean_of(axes, [whole]).score == score
+    other = replace(whole, score=score | {"value": 0.5})
+    assert mean_of(axes, [other]) == mean_of(axes) != mean_of(axes, [whole])
+
+
+def test_a_column_heading_is_not_taken_for_a_setting():
+    run = mean_finding(np.linspace(0, 1, 50)).run
+    run.facts["axes"] = ["Wetness (high=7)"]
+    explained = glossary_of(run).beside([run]).keys_in("Wetness (high=7) | seed=1")
+    assert list(explained) == ["seed="]
+
+
+def test_the_page_says_a_note_once():
+    tables = [
+        PrintedTable("", [Section("", [], [])], log=log)
+        for log in (["t.csv: read", "t.csv: sampled", "u.csv: read"], ["sampled", "own"])
+    ]
+    shortened = without_repeats(tables, {"t.csv": ["read"]})
+    assert [table.log for table in shortened] == [["t.csv: sampled", "u.csv: read"], ["own"]]
 
 
 def test_a_space_is_no_family_beside_its_own_axes():

@@ -308,6 +308,9 @@ def test_the_scorecard():
     cards = {
         "one verdict": cells("a", "y"),
         "one model": cells("a", "yn?") + cells("a", "y??", "expressed") + cells("a", "n", "used"),
+        "many properties": cells("a", "yyyyy")
+        + cells("a", "yy??n", "expressed")
+        + cells("a", "yyy", "used"),
         "two models": cells("a", "nn") + cells("b", "yn") + cells("a", "nn", "expressed"),
         "unequal numbers": cells("a", "yy") + cells("b", "yy?"),
         "three models": cells("a", "nn") + cells("b", "yn") + cells("c", "yy?"),

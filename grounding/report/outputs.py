@@ -9,6 +9,7 @@ from grounding.report.archive import ARCHIVE, keep, keep_earlier
 from grounding.report.figures.pictures import Picture
 from grounding.report.methods.paragraphs import Methods, methods_of
 from grounding.report.naming.glossary import glossary_of
+from grounding.report.naming.names import file_name
 from grounding.report.presenter import by_study
 from grounding.report.scorecard.refusals import Refusal
 from grounding.report.tables.latex import as_latex
@@ -40,17 +41,19 @@ class Sweep:
         titles = {run.titles.get("domain") or run.titles.get("data", "") for run in self.runs}
         return " and ".join(sorted(filter(None, titles))) if len(titles) < 3 else ""
 
+    @property
+    def subject_in_words(self) -> str:
+        """The same for a caption, in which a user's file goes by its name."""
+        names = {file_name(run) for run in self.runs}
+        return " and ".join(sorted(names)) if all(names) and len(names) < 3 else self.subject
+
     def write(self, table: PrintedTable, suffix: str = "") -> list[Path]:
         """Write a table into `OUT/tables/`, and return the files that are meant for people."""
         terms: dict[str, str] = {}
-        text = table.text
-        axes = " ".join(axis for run in self.runs for axis in run.facts.get("axes") or ())
-        for word in (word for word in axes.split() if "=" in word):
-            text = text.replace(word, "")  # A column's heading holds no setting.
         for _, runs in by_study(self.runs):
-            terms |= glossary_of(runs[0]).explain(text)
+            terms |= glossary_of(runs[0]).beside(self.runs).explain(table.text)
         notes, log = [*table.notes, *self.notes], [*table.log, *self.log]
-        table = replace(table, notes=notes, log=log, terms=terms, subject=self.subject)
+        table = replace(table, notes=notes, log=log, terms=terms, subject=self.subject_in_words)
         stem = self.out / "tables" / f"{self.name}{suffix}"
         latex = as_latex(table, f"{self.name}{suffix} {self.subject}")
         texts = {"md": as_markdown(table), "tex": latex, "csv": as_csv(table)}

@@ -91,7 +91,7 @@ def legend_below(figure: Figure, first: Sequence[str] = (), note: str = "") -> N
     widths = [0.47 + 0.058 * len(name) for name in names]  # In inches, with the marker.
     fitting = max(1, int(figure.get_figwidth() / max(widths)))
     rows = 1 if sum(widths) < figure.get_figwidth() else -(-len(names) // fitting)
-    figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * (rows + bool(note)))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.17 * (rows + len(note.splitlines())))
     below: Any = "outside lower center"
     figure.legend(
         [entries[n] for n in names], names, loc=below, ncols=-(-len(names) // rows), title=note

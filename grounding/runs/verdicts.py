@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grounding.runs.facts import Verdict
-from grounding.runs.findings import CANNOT_TELL, Caveat, Check, Finding
+from grounding.runs.findings import CANNOT_TELL, CHANCE, Caveat, Check, Finding
 from grounding.text.sentences import entry, say
 
 
@@ -36,11 +36,13 @@ def verdict(finding: Finding) -> str:
     return f"{headline(finding)} {evidence(finding)}".strip()
 
 
-def reason(finding: Finding) -> str:
-    """Why the verdict is no plain yes."""
+def reason(finding: Finding, is_score_said: bool = False) -> str:
+    """Why the verdict is no plain yes. Beside the evidence, it need not give the score again."""
     cause = finding.reason
     if isinstance(cause, Check):
         said = "leaves_open" if finding.reply == CANNOT_TELL else "rules_out"
+        if is_score_said and cause.id == CHANCE and cause.estimate["low"] is not None:
+            said = f"of_the_score.{said}"
         return say(f"verdicts.{said}", finding=finding, check=cause, name=name_of(cause, finding))
     return sentence_of(cause, finding) if cause else ""
 

@@ -62,7 +62,8 @@ def beside_baselines(findings: Sequence[NamedFinding]) -> Figure | None:
             scores += [Score(row, each.score, each.name) for each in finding.baselines]
         title = with_variant(title, measure) if title in plots else title
         plots[title] = IntervalPlot(measure, scores, group[0].chance)
-    return draw_intervals(plots, [THE_MODEL])
+    notes = dict.fromkeys(filter(None, (finding.on_bars for finding in findings)))
+    return draw_intervals(plots, [THE_MODEL], list(notes))
 
 
 def over(findings: Sequence[NamedFinding], axis: Axis) -> Figure | None:

@@ -16,8 +16,13 @@ _MOST_COLUMNS = 3
 
 
 @styled
-def draw_intervals(plots: Mapping[str, IntervalPlot], series: Sequence[str] = ()) -> Figure | None:
-    """A panel for each plot, under its title. `series` gives the order of their colours."""
+def draw_intervals(
+    plots: Mapping[str, IntervalPlot], series: Sequence[str] = (), notes: Sequence[str] = ()
+) -> Figure | None:
+    """A panel for each plot, under its title. `series` gives the order of their colours.
+
+    `notes` are further lines on what the bars are.
+    """
     plots = {title: plot for title, plot in plots.items() if plot.known}
     if not plots:
         return None
@@ -47,7 +52,7 @@ def draw_intervals(plots: Mapping[str, IntervalPlot], series: Sequence[str] = ()
             axes.set_xlabel(textwrap.fill(plots[title].axis, width + 6))
             names = [textwrap.fill(label, 30, max_lines=3) for label in labels]
             axes.set_yticks(range(len(labels)), [""] * len(labels) if column else names)
-    legend_below(figure, order, BARS)
+    legend_below(figure, order, "\n".join([BARS, *notes]))
     return figure
 
 

@@ -12,6 +12,7 @@ from grounding.runs.findings import Finding
 from grounding.runs.folder import Run
 from grounding.runs.grouping import group_by
 from grounding.text.lists import natural_order, with_variant
+from grounding.text.sentences import entry, say
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,7 @@ class NamedFinding(Finding):
     @property
     def subject(self) -> str:
         """What it is about, such as "Word norms: valence"."""
-        axis = glossary_of(self.run).axis(self.run, self.axis)
+        axis = glossary_of(self.run).axis(self.run, self.axis or self._only_column)
         subject = ": ".join(filter(None, [self.space, axis]))
         return ", ".join(filter(None, [subject, self.setting]))
 
@@ -53,6 +54,18 @@ class NamedFinding(Finding):
     def asked(self) -> str:
         """Its question as a sentence."""
         return self.question if self.question.endswith("?") else f"Is it {self.question}?"
+
+    @property
+    def on_bars(self) -> str:
+        """What its study says of any bar that is no 95% interval."""
+        sentence_id = f"{self.template}.bars"
+        return say(sentence_id) if self.template and entry(sentence_id) else ""
+
+    @property
+    def _only_column(self) -> str:
+        """A file's name does not say which property it holds, as a built-in space's name does."""
+        axes = self.run.facts.get("axes") or []
+        return axes[0] if len(axes) == 1 and self.run.titles.get("domain") == "table" else ""
 
 
 def named(

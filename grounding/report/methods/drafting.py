@@ -45,6 +45,7 @@ def environment() -> jinja2.Environment:
         "for_each": _for_each,
         "grouped": _grouped,
         "omit": _omit,
+        "unread_in_all": lambda setups: set.intersection(*(set(s.unread()) for s in setups)),
         "values": lambda setups, key: listed(_settings(setups, key), "or"),
     }
     found.filters |= {

@@ -75,6 +75,11 @@ class Setup:
         return [prompt for prompt in self.first_prompts(0) if "low_words" in prompt]
 
     @property
+    def has_own_words(self) -> bool:
+        """Whether the user chose any words of a contrast, which a reader can look up nowhere."""
+        return any(self._values.get(key) for key in ("low_words", "high_words", "questions"))
+
+    @property
     def questions(self) -> list[Record]:
         """The first prompt of each axis that was rated on a scale."""
         return [prompt for prompt in self.first_prompts(0) if "scale" in prompt]

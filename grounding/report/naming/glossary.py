@@ -1,8 +1,8 @@
 """Plain words for the terms and the settings that tables and figures use."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from importlib import resources
 from typing import Any
@@ -29,6 +29,7 @@ class Glossary:
         families: The domains of each family of properties, each with its axes if not all.
         axes: By domain, the words for each axis whose name is a short form.
         spaces: What the concepts and the coordinates of each built-in space are, by its class.
+        not_settings: Words in a user's column headings that only look like config keys.
     """
 
     terms: Mapping[str, str]
@@ -39,6 +40,12 @@ class Glossary:
     families: Mapping[str, Mapping[str, Sequence[str]]]
     axes: Mapping[str, Mapping[str, str]]
     spaces: Mapping[str, str]
+    not_settings: Collection[str]
+
+    def beside(self, runs: Iterable[Run]) -> "Glossary":
+        """For text about these runs, whose axes may be named like "Wetness (1 dry, high=7)"."""
+        axes = " | ".join(axis for run in runs for axis in run.facts.get("axes") or ())
+        return replace(self, not_settings=set(re.findall(_KEY, axes)))
 
     def explain(self, text: str) -> dict[str, str]:
         """The terms and the config keys that occur in a text, each with its meaning."""
@@ -46,7 +53,8 @@ class Glossary:
 
     def keys_in(self, text: str) -> dict[str, str]:
         """The config keys that occur in a text, each with its meaning, unless that is plain."""
-        phrases = {key: self.setting(key) for key in re.findall(_KEY, text)}
+        keys = (key for key in re.findall(_KEY, text) if key not in self.not_settings)
+        phrases = {key: self.setting(key) for key in keys}
         telling = {key: said for key, said in phrases.items() if said != key}
         return {f"{key}=": f"{said[0].upper()}{said[1:]}." for key, said in telling.items()}
 

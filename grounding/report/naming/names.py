@@ -131,13 +131,20 @@ def space_keys(
     return keys
 
 
+def file_name(run: Run) -> str:
+    """That of a user's own table or matrix, if the run has one."""
+    is_own = run.titles.get("domain") in ("table", "matrix")
+    path = settings_of(run).get("domain.path") if is_own else None
+    return PureWindowsPath(path or "").name  # It parts a path at either kind of slash.
+
+
 def space_title(run: Run) -> str:
     """A run's space or data set in words. Ratings go by what was rated, and a file by its name."""
     title, glossary = run.titles.get(_group_of_space(run), ""), glossary_of(run)
     if run.facts.get("synthetic"):
         return "synthetic data"
-    if title in ("table", "matrix") and (path := settings_of(run).get("domain.path")):
-        return PureWindowsPath(path).name  # It parts a path at either kind of slash.
+    if name := file_name(run):
+        return name
     rated = settings_of(run).get("domain.coordinates")
     rated = [rated] if isinstance(rated, str) else rated
     if title in glossary.properties and rated and rated != ["all"] and len(rated) <= _MOST_AXES:

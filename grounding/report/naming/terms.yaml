@@ -2,11 +2,18 @@
 terms:
   cannot tell: The 95% interval allows both a real effect and none. A narrower interval would decide.
   real but negligible: The 95% interval lies above chance, but below the margin.
-  does not apply: The model's ratings do not follow the property, so there is no answer to move.
+  does not apply: >-
+    Steering needs ratings that follow the property, and the model's are not shown to. This is not
+    a no.
   not run: The runs that this needs are not among the results.
   not asked: The question does not arise, given the replies before it.
   lead: The model's score minus the baseline's, on the same concepts.
-  noise ceiling: The best score that the noise in people's ratings allows.
+  noise ceiling: >-
+    The best score that the noise in people's ratings allows, on the same measure as the score
+    beside it.
+  p = 1.000: >-
+    No evidence for the claim. A test of whether a score is above chance gives this to any score at
+    or below chance.
   spelling: A baseline that knows only how each name is written.
   Encoded?: Can it be read from the hidden states, better than from spelling or untrained weights?
   Expressed?: Do the model's own ratings follow people's when it is asked about the property?

@@ -58,7 +58,7 @@ class Card:
 
     def grounds(self, finding: NamedFinding) -> str:
         """The reason for one model's verdict, its size on the scorecard, and then its evidence."""
-        why, size = reason(finding), finding.size
+        why, size = reason(finding, is_score_said=True), finding.size
         sentences = [why]
         if size.score != finding.score:
             sentences.append(say("report.size", size=size, measure=finding.measure))

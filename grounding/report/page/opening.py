@@ -7,7 +7,7 @@ from functools import cached_property
 from grounding.report.page.cards import Card
 from grounding.report.scorecard.comparisons import best_models
 from grounding.report.scorecard.grid import QUESTIONS
-from grounding.report.scorecard.marks import legend, measures
+from grounding.report.scorecard.marks import legend, measures, on_used_alone
 from grounding.report.scorecard.summary import Summary
 from grounding.text.sentences import say
 
@@ -29,8 +29,11 @@ class Opening:
         models = list(dict.fromkeys(finding.model for finding in real or findings))
         subjects = list(dict.fromkeys(filter(None, (f.space for f in real or findings))))
         usual = {finding.space for finding in real if finding.question in QUESTIONS}
-        if len(usual) > 1:
-            count = sum(row.is_property for row in self.summary.card.rows)
+        count = sum(row.is_property for row in self.summary.card.rows)
+        if count == 1:
+            lone = {f.space: f.subject for f in findings if f.question in QUESTIONS}
+            subjects = [lone.get(space, space) for space in subjects]
+        elif len(usual) > 1:
             others = (each.space for each in real if each.question not in QUESTIONS)
             subjects = [say("report.page.properties", count=count), *dict.fromkeys(others)]
         return say("report.page.title", models=models, subjects=subjects)
@@ -59,15 +62,15 @@ class Opening:
         summary = self.summary
         if not any(finding.reply for finding in summary.card.findings):
             return [*summary.sizes, say("report.page.no_verdict")]
-        return list(filter(None, [*summary.sizes, " ".join(best_models(summary.card))]))
+        best = " ".join(best_models(summary.card))
+        return list(filter(None, [*summary.sizes, *on_used_alone(summary.card), best]))
 
     @property
     def notes(self) -> list[str]:
-        """How to read the table of means."""
+        """How to read the sizes."""
         summary = self.summary
-        is_on_scale = any(finding.size.is_on_scale for finding in summary.card.findings)
         return [
-            say("report.page.scale") if is_on_scale else "",
+            say("report.page.scale") if summary.is_on_scale else "",
             say("report.references.note") if summary.references else "",
         ]
 

@@ -16,6 +16,7 @@ from grounding.report.methods.paragraphs import methods_of
 from grounding.report.naming.glossary import Glossary, glossary_of
 from grounding.report.page.cards import Card, anchor_of, cards_of
 from grounding.report.page.images import Shown, embed, save_pictures
+from grounding.report.page.notes import notes_on_data, without_repeats
 from grounding.report.page.opening import Opening
 from grounding.report.presenter import Presenter, by_study, findings_of, presenter_of
 from grounding.report.scorecard.comparisons import comparison_table
@@ -68,6 +69,7 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
         require(metric in known, f"No run has the metric {metric}. They have: {', '.join(known)}.")
     folder, findings, parts = out / "report", findings_of(runs, margin), []
     summary = Summary(card := Scorecard.of(findings, kept_refusals(out)))
+    on_data = notes_on_data(findings)
     for presenter, group in sorted(by_study(runs), key=lambda study: study[0].place):
         name = group[0].titles["study"]
         own = [finding for finding in findings if finding.run in group]
@@ -75,12 +77,12 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
         part = _Part(
             name=name,
             presenter=presenter,
-            glossary=glossary_of(group[0]),
+            glossary=glossary_of(group[0]).beside(runs),
             title=presenter.words.get("title") or say("report.study_title", study=name),
             introduction=presenter.words.get("introduction", ()),
             example=presenter.example(group),
             cards=cards_of(own),
-            tables=presenter.page_tables(group, own, margin),
+            tables=without_repeats(presenter.page_tables(group, own, margin), on_data),
             figures=save_pictures(pictures, folder, slug(name)),
             browser=presenter.browser(group),
         )
@@ -93,7 +95,7 @@ def write_report(out: Path | str, margin: float = MARGIN, metrics: Sequence[str]
         runs=runs, problems=problems, parts=parts, sweep_tables=tables, methods=methods,
         opening=Opening(summary, [each for part in parts for each in part.cards]),
         summary=summary, card=card, published=by_model(summary.references), overview=overview,
-        tests=comparison_table(card), marks=MARKS, questions=QUESTIONS,
+        tests=comparison_table(card), marks=MARKS, questions=QUESTIONS, on_data=on_data,
     )  # fmt: skip
     write_atomically(folder / "index.html", page)
     methods.write(folder / "methods")
@@ -129,8 +131,8 @@ def render(package: str, template: str, **values: object) -> str:
 
 
 def _overview(summary: Summary) -> list[Picture]:
-    """The scorecard's figure, if it has more than one property to show."""
-    if sum(row.is_property for row in summary.card.rows) < 2:
+    """The scorecard's figure, if it has any size to show."""
+    if not summary.is_on_scale:
         return []
     from grounding.report.scorecard.figure import scorecard_figure  # Late: it draws.
 

@@ -109,9 +109,9 @@ def _frame(
     is_named: bool,
     inches: float,
 ) -> None:
-    """All panels have the same axis, which holds every score. A long interval may leave it."""
+    """All panels have the same axis, which holds every score, and its interval from −1 to 1."""
     values = [ends_of(score)[1] for score in scores]
-    lowest = min(max(min(ends_of(score)[0] for score in scores), -0.3), *values, 0.0)
+    lowest = min(max(min(ends_of(score)[0] for score in scores), -1.0), *values, 0.0)
     axes.set(xlim=(lowest - 0.06, max(1.0, *values) + 0.06), ylim=(len(names) - 0.4, -0.2))
     step = 0.25 if inches > 1.7 else 0.5
     ticks = [tick for tick in np.arange(-1, 1.01, step) if tick >= lowest]

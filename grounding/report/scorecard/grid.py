@@ -43,15 +43,21 @@ class Blank(NamedTuple):
 
 @dataclass(frozen=True)
 class Scorecard:
-    """Main findings by property, model and question, and why some cells have none."""
+    """Main findings by property, model and question, and why some cells have none.
+
+    Attributes:
+        wholes: The main findings on whole spaces, which have no cell beside their axes.
+    """
 
     findings: Sequence[NamedFinding]
     refusals: Sequence[Refusal] = ()
+    wholes: Sequence[NamedFinding] = ()
 
     @classmethod
     def of(cls, findings: Iterable[NamedFinding], refusals: Sequence[Refusal] = ()) -> "Scorecard":
         """Correct the verdicts for the number of properties, and set aside whole spaces."""
-        return cls(_in_cells(corrected(list(findings))), refusals)
+        judged = corrected(list(findings))
+        return cls(_in_cells(judged), refusals, [f for f in judged if f.is_main and not f.axis])
 
     @cached_property
     def models(self) -> list[str]:
@@ -83,6 +89,11 @@ class Scorecard:
         """A property's name, with its family if another has that name too."""
         is_taken = sum(other.name == row.name for other in self.rows) > 1
         return with_variant(row.name, row.family) if is_taken else row.name
+
+    def heading_of(self, row: Property) -> str:
+        """The same for a reader."""
+        is_taken = sum(other.heading == row.heading for other in self.rows) > 1
+        return with_variant(row.heading, row.family) if is_taken else row.heading
 
     @cached_property
     def questions(self) -> list[str]:

@@ -3,10 +3,18 @@
 from collections.abc import Iterable
 
 from grounding.report.findings.named import NamedFinding
-from grounding.report.scorecard.grid import QUESTIONS, Property, Scorecard, is_corrected
+from grounding.report.scorecard.grid import QUESTIONS, Scorecard, is_corrected, property_of
 from grounding.report.scorecard.references import Reference
 from grounding.report.scorecard.refusals import CANNOT_BE_ASKED, NOT_RUN, TOO_LITTLE_DATA
-from grounding.runs.findings import CANNOT_TELL, DOES_NOT_APPLY, NEGLIGIBLE, NO, YES
+from grounding.runs.findings import (
+    CANNOT_TELL,
+    DOES_NOT_APPLY,
+    EXPRESSED,
+    NEGLIGIBLE,
+    NO,
+    USED,
+    YES,
+)
 from grounding.runs.grouping import group_by
 from grounding.runs.statistics import Interval
 from grounding.text.lists import counted
@@ -24,12 +32,6 @@ MARKS: dict[str | None, str] = {
     NOT_RUN: MISSING,
 }
 _SIGNS = {"beats_embeddings": "+", "corrected": "c", "off_scale": "*"}
-
-
-def cell_text(card: Scorecard, row: Property, model: str, question: str) -> str:
-    """A cell's scores, each with its marks, or the mark of why it has none."""
-    scores = map(marked, card.cell(row, model, question))
-    return " ".join(scores) or MARKS[card.blank(row, model, question).reply]
 
 
 def marked(cell: NamedFinding | Reference) -> str:
@@ -78,6 +80,14 @@ def measures(card: Scorecard) -> list[str]:
         )
         for (question, measure, is_on_scale), findings in groups.items()
     ]  # fmt: skip
+
+
+def on_used_alone(card: Scorecard) -> list[str]:
+    """Why "used" can be a yes beside an undecided "expressed", if it is so anywhere."""
+    replies = {(f.model, property_of(f), f.question, f.reply) for f in card.findings}
+    used = (cell for *cell, question, reply in replies if (question, reply) == (USED, YES))
+    is_met = any((*cell, EXPRESSED, CANNOT_TELL) in replies for cell in used)
+    return [say("report.scorecard.used_alone")] if is_met else []
 
 
 def _signs_of(cell: NamedFinding | Reference) -> list[str]:

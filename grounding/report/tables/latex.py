@@ -14,6 +14,7 @@ from grounding.text.escaping import escape_latex, one_line
 # In characters and lines of small type. A part is then shrunk by a fifth at most.
 _WIDTH, _HEIGHT = 96, 36
 _TIGHT_WIDTH = 112
+_MOST_TALL_ROWS = 20  # That fit on a page with their intervals under their values.
 _MOST_FLOATS = 12  # LaTeX holds back only so many.
 _NARROWEST = 12  # Characters, to which a column of text may be wrapped.
 _NUMBER = re.compile(r"([+−-]?)(\d[\d,]*)(\.\d+)?")
@@ -30,7 +31,7 @@ def as_latex(table: PrintedTable, name: str = "") -> str:
     unexplained = dict(table.terms)
     for section in table.sections:
         if table.is_one_page:
-            parts = section.in_parts(_TIGHT_WIDTH)
+            parts = _within_a_page(section).in_parts(_TIGHT_WIDTH)
         else:
             narrow = section.in_parts(_WIDTH, _NARROWEST + 2)
             parts = [page for each in narrow for page in _in_pages(each)]
@@ -49,6 +50,13 @@ def as_latex(table: PrintedTable, name: str = "") -> str:
             if len(labels) % _MOST_FLOATS == 0:
                 lines.append(r"\clearpage")
     return "\n".join(lines)
+
+
+def _within_a_page(section: Section) -> Section:
+    """A long section has each interval beside its value."""
+    if len(section.rows) <= _MOST_TALL_ROWS:
+        return section
+    return replace(section, rows=[[Cell(cell.printed) for cell in row] for row in section.rows])
 
 
 def _float(section: Section, caption: str, label: str, note: str, is_tight: bool) -> list[str]:
@@ -82,7 +90,8 @@ def _caption(table: PrintedTable, section: Section, of_parts: str) -> str:
     title = re.sub(r"^(Table|Figure) \d+: ", "", table.title)
     heading = section.heading + of_parts
     if table.subject and title.endswith("?"):
-        heading = f"{heading} ({table.subject})"
+        alone = f"Results for {table.subject}{of_parts}"
+        heading = f"{heading} ({table.subject})" if section.heading else alone
     elif table.subject:
         title += f" ({table.subject})"
     sentences = [text.strip() for text in (title, heading, table.caption) if text.strip()]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grounding.report.figures.curves import Curve
 from grounding.report.findings.named import NamedFinding
+from grounding.report.naming.glossary import glossary_of
 from grounding.report.naming.names import model_names
 from grounding.report.outputs import Sweep
 from grounding.report.presenter import Presenter, findings_of
@@ -18,6 +19,7 @@ from grounding.runs.folder import Run
 from grounding.runs.verdicts import verdict
 from grounding.studies.geometry.method import MEASURES, key_of
 from grounding.studies.geometry.tables import BY_LAYER
+from grounding.text.lists import first_few
 
 _MOST_COORDINATES = 6
 _MOST_ROWS = 15  # A longer table is left to the files.
@@ -33,9 +35,10 @@ class GeometryPresenter(Presenter):
         run = runs[-1]
         item, carriers = run.items[0], run.config["carriers"]
         carriers = carriers if run.facts.get("reads_carriers", True) else ["{name}"]
-        facts = [("True point", _point(item["world"]))]
+        axes = [glossary_of(run).axis(run, axis) for axis in run.facts.get("axes") or ()]
+        facts = [("True point", _point(item["world"], axes))]
         if "predicted" in item:
-            facts.append((f"Read from {model_names([run])[run]}", _point(item["predicted"])))
+            facts.append((f"Read from {model_names([run])[run]}", _point(item["predicted"], axes)))
         text = "\n".join(carriers)
         for column, cell in ({"name": item["name"]} | item.get("context", {})).items():
             text = text.replace(f"{{{column}}}", cell)
@@ -62,9 +65,12 @@ class GeometryPresenter(Presenter):
         return [measure for measure in MEASURES if measure in run.metrics]
 
 
-def _point(world: Sequence[float]) -> str:
-    shown = ", ".join(f"{x:.3g}" for x in world[:_MOST_COORDINATES])
-    return f"({shown}, …)" if len(world) > _MOST_COORDINATES else f"({shown})"
+def _point(world: Sequence[float], axes: Sequence[str]) -> str:
+    """A category has a coordinate for each of its levels, and then none is named."""
+    values = [f"{x:.3g}" for x in world]
+    if len(axes) == len(values):
+        values = [f"{axis} {value}" for axis, value in zip(axes, values, strict=True)]
+    return first_few(values, most=_MOST_COORDINATES)
 
 
 @dataclass(frozen=True)

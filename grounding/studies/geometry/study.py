@@ -28,7 +28,7 @@ from grounding.studies.geometry import notes, tables
 from grounding.studies.geometry.analysis import Analysis
 from grounding.studies.geometry.design import Design
 from grounding.studies.geometry.findings import verdict_record, without_untrained
-from grounding.studies.geometry.method import FEWEST_FOR_PROBE, Method
+from grounding.studies.geometry.method import FEWEST_FOR_PROBE, MEASURES, Method
 from grounding.studies.geometry.outcome import Outcome
 
 _BASIS = "The geometry analysis was just timed on one layer of random states, and on spelling."
@@ -67,6 +67,7 @@ class Geometry(Method, Study):
     protocol_version: ClassVar[int] = 3
     presenter: ClassVar[str] = "grounding.studies.geometry.presenter.GeometryPresenter"
     methods_writer: ClassVar[str] = "geometry"
+    methods_data: ClassVar = {"similarity": MEASURES["rsa"]}
     can_rehearse: ClassVar[bool] = True
 
     def __post_init__(self) -> None:

@@ -7,6 +7,9 @@ terms:
     How often the probe ranks a held-out concept of one level above one of another, averaged over
     the levels of a category. 1 is perfect, and 0.5 is chance.
   Probe ρ: The rank correlation between that map's predictions and the truth. Chance is 0.
+  lead: >-
+    The model's score minus the baseline's, on the same concepts. A baseline's probe that does worse
+    than chance counts as being at chance.
   on new groups: Whole groups of concepts, such as countries, are kept out of the probe's training.
   Similarity ρ: >-
     The rank correlation between the distances among the states and the true distances. Chance is 0.

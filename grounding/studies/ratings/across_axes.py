@@ -68,9 +68,8 @@ class AcrossAxes:
 
     def tables(self) -> list[Measures]:
         """The matrix, and the paired test of each two axes with the better one first."""
-        matrix = Measures(
-            "Each question against each property", "question", note=say("ratings.notes.matrix")
-        )
+        on_strays = say("ratings.notes.matrix") if self.strays else ""
+        matrix = Measures("Each question against each property", "question", note=on_strays)
         for asked, row in self.matrix.items():
             for axis, rho in row.items():
                 matrix.add(asked, axis, rho)

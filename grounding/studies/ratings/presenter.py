@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grounding.report.naming.names import model_names
+from grounding.report.page.ratings import rating_facts
 from grounding.report.presenter import Presenter
 from grounding.runs.examples import Example
 from grounding.runs.folder import Run
@@ -19,11 +19,7 @@ class RatingsPresenter(Presenter):
         prompt, facts = run.prompts[0], []
         for item in run.items:
             if item["axis"] == prompt["axis"] and item["name"] == prompt["name"]:
-                numbers = {
-                    f"Rated by {model_names([run])[run]}": item["rating"],
-                    "In the data": item.get("truth"),
-                }
-                facts = [(who, f"{x:.3g}") for who, x in numbers.items() if x is not None]
+                facts = rating_facts(run, item)
         text = prompt["prefix"] + prompt["query"]
         return Example(self.example_title(), text, facts)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grounding.report.naming.names import model_names
+from grounding.report.page.ratings import rating_facts
 from grounding.report.presenter import Presenter
 from grounding.report.tables.pooling import pooled_table
 from grounding.report.tables.printed import PrintedTable
@@ -25,12 +25,9 @@ class SteeringPresenter(Presenter):
         item = next(
             i for i in run.items if (i["axis"], i["name"]) == (prompt["axis"], prompt["name"])
         )
-        numbers = {
-            "In the data": item["truth"],
-            f"Rated by {model_names([run])[run]}": item["rating"],
-            "The effect of the probe's direction on that rating": item.get("effect_probe"),
-        }
-        facts = [(what, f"{x:.3g}") for what, x in numbers.items() if x is not None]
+        facts = rating_facts(run, item)
+        if (effect := item.get("effect_probe")) is not None:
+            facts.append((say("steering.page.effect"), f"{effect:.3g}"))
         text = prompt["prefix"] + prompt["query"]
         return Example(self.example_title(), text, facts)
 

@@ -9,7 +9,8 @@ terms:
   pattern: How hidden states differ, on average, for one standard deviation of the property.
   probe's direction: The weights of a probe for the property, at the length of the pattern.
   shuffled directions: >-
-    A baseline of directions that were fitted to shuffled values.
+    A baseline of directions that were fitted to shuffled values. Their band is where 95% of their
+    effects lie, widened for the number of layers tried.
   gradient: How a rating changes with a name's state, from one backward pass.
   move backwards: The rating of such a concept falls when its state is moved up the property.
   dose: How far a state is moved, in standard deviations of the property.

@@ -1,6 +1,6 @@
 # The geometry study: is a space encoded in a model's hidden states?
 page:
-  title: Is the space in a language model's hidden states?
+  title: Is it encoded? Probing the hidden states
   introduction:
     - >-
       A language model reads the name of each concept in a short sentence, and is never shown its

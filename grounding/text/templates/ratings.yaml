@@ -1,6 +1,6 @@
 # The ratings study: does a model express a property when it is asked?
 page:
-  title: Do a language model's ratings follow people's?
+  title: Is it expressed? The model's ratings against people's
   introduction:
     - >-
       A language model reads a neutral sentence about each concept, such as “I think that X is
@@ -71,7 +71,7 @@ holds_for_question: >-
   wordings may do better.
 follows_another: These ratings follow {{ other }} more than their own property (ρ = {{ rho | printed }}).
 mean_of_axes: These are means over {{ axes }} axes.
-an_axis_is_open: Not every axis gives a no.
+an_axis_is_open: A no for the whole space would need a no on each of its axes.
 
 notes:
   contrast: >-

@@ -42,6 +42,16 @@ scorecard:
   measures: >-
     {{ question | capitalize }}{{ "" if is_on_scale else " (*)" }}: {{ measure }}, on {{ sizes }}.
     {% if not is_on_scale %}It is compared with no score on another measure.{% endif %}
+  intervals: >-
+    Brackets hold 95% intervals. A mark can rest on other figures too, such as a probe's R² and its
+    lead over the baselines.
+  no_intervals: The scorecard's CSV files and its figure have the 95% intervals.
+  ceiling: The ceiling is the highest ρ that the noise in people's ratings allows.
+  used_alone: >-
+    “Used” can be a yes where “expressed” is undecided. It is about just the words and frames that
+    were asked, while “expressed” must hold for other wordings too.
+  reason: >-
+    {{ model }} on {{ properties | first_few }}. {{ asked }} {{ grounds }}
   earlier: "{{ measure }} (earlier method)"
   not_run: No finished run asked this.
   failed: "The job failed: {{ error }}"
@@ -50,6 +60,23 @@ scorecard:
     {{ blank.reply }}. {{ blank.reason }}
   means: "{{ 'Mean size over %d properties' % properties if properties > 1 else 'Size' }}"
   by_family: Mean size by family
+  # With few properties, each has these sentences. A result is a finding and its size.
+  one_property:
+    - >-
+      {% if is_synthetic %}On synthetic data: {% endif %}{{ model }} on {{ name }}.
+    - >-
+      {% for finding, size in results %}
+      {%- set how = [finding.qualifier, finding.variant] | select | join(", ") %}
+      {{- finding.question | capitalize }}{{ " (%s)" % how if how }}:
+      {{ [finding.reply, size and ("" if finding.size.is_on_scale else finding.size.measure ~ " ") ~ size]
+      | select | join(", ") or "no score" }}. {% endfor %}
+    - >-
+      {% for higher, gap in gaps if higher %}{{ say("report.scorecard.gaps." ~ higher) }}: encoded minus
+      expressed is {{ gap }}.{% endfor %}
+  gaps:
+    encoded: It says less than can be read from it
+    expressed: It says more than the probe reads from it
+    neither: No gap is shown between what can be read and what it says
   # One model's means. Each has a `text`, and the number of `properties` that it is over.
   sizes:
     - >-
@@ -57,16 +84,16 @@ scorecard:
       {%- if properties > 1 %}, as a mean over {{ properties }} properties{% endif %}:
       {% for name, mean in means.items() if name != "gap" %}
       {{- ("; " if not loop.first) ~ say("report.scorecard.claims." ~ name, is_on_scale=is_on_scale) }}
-      {{ mean.text }}{{ " (%d of them)" % mean.properties if mean.properties < properties }}
+      {{ mean.text }}{{ " (over %d of the properties)" % mean.properties if mean.properties < properties }}
       {%- endfor %}.
     - >-
       {% if "gap" in means %}
-      {{ {"encoded": "It says less than can be read from it", "expressed":
-      "It says more than the probe reads from it"}.get(higher, "No gap is shown between what can be read and what it says") }}:
+      {{ say("report.scorecard.gaps." ~ (higher or "neither")) }}:
       on the same concepts, encoded minus expressed is {{ means.gap.text }}.{% endif %}
     - >-
-      {% if "gap" in means and means.gap.properties > 1 %}Of {{ means.gap.properties }} properties,
-      encoded is shown to be higher on {{ unsaid }}, and expressed on {{ unread }}.{% endif %}
+      {% if "gap" in means and means.gap.properties > 1 %}Taken one by one, the probe is shown to
+      do better than the ratings on {{ unsaid or "none" }} of {{ means.gap.properties }} properties,
+      and worse on {{ unread or "none" }}.{% endif %}
     - >-
       {% if rated | length > 2 %}Its ratings are best on {{ rated[-1] }}, and worst on
       {{ rated[0] }}.{% endif %}
@@ -81,11 +108,15 @@ scorecard:
     {% else %}ranges from {{ low[1].text }} for {{ low[0] }} to {{ high[1].text }} for {{ high[0] }}
     {%- if low[1].properties != high[1].properties %}, over {{ low[1].properties }} and
     {{ high[1].properties }} properties{% endif %}.{% endif %}
+  yeses: >-
+    {{ model }} gets a yes on “{{ question }}” for
+    {{ "all %d properties" % total if names | length == total > 1 else names | first_few }}.
   verdicts:
     - >-
       Of {{ total | counted("verdict") }},
       {% for reply, count in replies %}{{ "" if loop.first else " and " if loop.last else ", " }}
       {{- count }} {{ "is" if count == 1 else "are" }} “{{ reply }}”{% endfor %}.
+    - '{{ yeses | join(" ") }}'
     - '{% if others %}Not a plain yes: {{ others | join("; ") }}.{% endif %}'
     - >-
       {% if changed %}The correction for many properties changed {{ changed | length }}:
@@ -137,6 +168,10 @@ page:
   gap: >-
     The gap is encoded minus expressed on the concepts that both scored, so it can differ from the
     difference of the two cells. It is bold where its paired test shows it (q < 0.05).
+  truth: "People's value{{ ' for ' ~ axis if axis }}"
+  rating: >-
+    {{ model }}'s rating{{ " for " ~ axis if axis }}
+    {{- ", as a difference of log-probabilities" if is_contrast }}
   no_verdict: These runs give scores, and no verdict.
 
 comparisons:

@@ -1,6 +1,6 @@
 # The steering study: does a model use the direction that a probe finds?
 page:
-  title: Does a language model use the direction that a probe finds?
+  title: Is it used? Moving the states along a probe's direction
   introduction:
     - >-
       A language model rates a concept, while its state for the concept's name is moved along the
@@ -24,6 +24,7 @@ page:
       title: Axes against axes
       caption: A row's pattern is added at its own layer, in the question about each column's axis.
   example: The question, in which only the last name's state is moved
+  effect: The effect of the probe's direction on that rating
 
 rule: >-
   Brackets hold 95% intervals. A yes needs the probe's direction above 0 and above its shuffles. A no
@@ -38,11 +39,12 @@ used:
     {% elif finding.reply == "no" %}No, the probe's direction moves these ratings by less than
     {{ finding.margin | short }} at {{ tried }}.
     {% endif %}
+  bars: The bar of shuffled directions is their 95% band, widened for the layers tried.
   figures:
     - >-
       At layer {{ layer }}, the probe's direction has an effect of
       {{ finding.score | with_interval }} on {{ finding.score.n | counted("concept") }}, where
-      shuffled directions stay within ±{{ finding.baselines[0].score.high | printed }}.
+      shuffled directions seldom pass {{ finding.baselines[0].score.high | printed }}.
     - >-
       Real edits of {{ edited.n }} of them give {{ edited | with_interval }}, and the gradient
       {{ predicted | printed }}.
@@ -55,8 +57,9 @@ off_scale: >-
   The scale's answers get only {{ on_scale | short(2) }} of the model's probability, so there is no
   rating to move. Try another question or scale.
 not_expressed: >-
-  The ratings are not shown to follow the truth (ρ is {{ spearman | with_interval }}), so there is no
-  such answer for the direction to be used in.
+  Steering needs ratings that follow the property, and these are not shown to. Their ρ is
+  {{ spearman | with_interval }} on this run's {{ spearman.n | counted("concept") }}, with the wording
+  held fixed. “Expressed” has its own sample, and also allows for other wordings.
 from_edits: Real edits did not confirm the gradient, so the effects all come from real edits.
 with_examples: >-
   The ratings followed examples, so the model may use the direction to match those, and not to answer

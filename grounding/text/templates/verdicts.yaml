@@ -21,7 +21,9 @@ figures:
     {{ say("verdicts.baselines", finding=finding, reply="cannot tell", joint=" or ",
     opening="We cannot tell whether it beats") }}
   - '{{ say("verdicts.baselines", finding=finding, reply=none, opening="Compare", joint=" and ") }}'
-  - "{% if finding.ceiling is not none %}The noise ceiling is {{ finding.ceiling | printed }}.{% endif %}"
+  - >-
+    {% if finding.ceiling is not none %}The noise ceiling of {{ finding.measure }} is
+    {{ finding.ceiling | printed }}.{% endif %}
 
 chance: >-
   {% if finding.chance is not none %}, where {{ finding.chance_name }} gives
@@ -50,6 +52,12 @@ leaves_open: >-
   {% else %}{{ name }} is {{ check.estimate | with_interval }}. A yes needs the whole interval above
   {{ check.level | short(3) }}, and a no needs it below
   {{ (check.level + finding.margin) | short(3) }}.{% endif %}
+# The same two, where the score itself follows.
+of_the_score:
+  rules_out: The interval of {{ name }} rules out {{ (check.level + finding.margin) | short(3) }} or more.
+  leaves_open: >-
+    A yes needs the whole interval of {{ name }} above {{ check.level | short(3) }}, and a no needs it
+    below {{ (check.level + finding.margin) | short(3) }}.
 
 # Caveats that any study's finding can have.
 false_discovery: >-
