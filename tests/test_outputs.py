@@ -99,7 +99,7 @@ def test_a_second_experiment_keeps_the_first_and_both_go_into_one_paper(cli, tmp
     assert not {"Overrides:", "table:"} & words.keys()
     assert cli(main=report.main).status == 0
     page = (done.folder / "report" / "index.html").read_text()
-    assert re.findall(r"<summary>One domain.*?\((\w+)\)", page) == ["months", "table"]
+    assert re.findall(r"<summary>One domain.*?\(([\w.]+)\)", page) == ["months", "own.csv"]
 
 
 def test_a_table_from_before_the_archive_is_kept_too(cli):

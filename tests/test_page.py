@@ -19,9 +19,10 @@ from grounding.report.scorecard import references
 from grounding.report.scorecard.marks import MARKS, short
 from grounding.report.scorecard.refusals import Refusal
 from grounding.runs.folder import finished_runs
-from grounding.runs.verdicts import headline
+from grounding.runs.verdicts import headline, reason
 from grounding.studies.mapping.report import browser as answers
 from grounding.studies.scorecard.output import ScorecardOutput
+from grounding.text.numbers import with_interval
 from grounding.text.sentences import say
 from tests import cards as synthetic
 from tests.own.options import Constant
@@ -201,8 +202,8 @@ def test_a_card_says_why(visit, runs):
             "is another label.": card["answer"] in run.facts["concepts"],
             "is none of the labels": True,
         }
-        met.add(reason := next(reason for reason in reasons if reasons[reason]))
-        assert reason in card["reason"]
+        met.add(why := next(why for why in reasons if reasons[why]))
+        assert why in card["reason"]
     assert len(met) >= 4
 
 
@@ -478,13 +479,17 @@ def test_a_cell_has_the_same_verdict_in_every_view(visit, scorecard, width):
         }];
     })""")
     cells = {tuple(names): cell for *names, cell in cells}
+    judged = findings_of(results.runs)
+    reasons = {(f.model, f.axis, f.question): reason(f, is_score_said=True) for f in judged}
+    ends = ("value", "low", "high")
     for row in rows:
         key, name = tuple(row[key] for key in keys), HEADINGS[row["property"]]
         cell = cells[row["model"], name, row["question"]]
         assert len(cell["replies"]) > 2
         assert {*cell["replies"], in_python[key], findings[key]} == {row["reply"]}
         opening = say(f"verdicts.headline.{row['reply']}")
-        assert cell["said"].startswith(f"{opening} {row['reason']}")
+        assert cell["said"].startswith(f"{opening} {reasons[key]}")
+        assert cell["said"].count(with_interval({end: float(row[end]) for end in ends})) == 1
         assert row["model"] in cell["heading"]
         assert name in cell["heading"]
         assert cell["text"].endswith("c") == (row["corrected"] == "True")
