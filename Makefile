@@ -5,7 +5,7 @@ MODELS ?=
 OUT ?= results
 ARGS ?=
 DEVICE ?= cuda
-REFERENCE_MODELS ?= minilm,bert,gpt2,gpt2-medium,smollm2-135m,smollm2-360m,smollm2-1.7b
+REFERENCE_MODELS ?= minilm,bert,gpt2,gpt2-medium@mixed,smollm2-135m,smollm2-360m@mixed,smollm2-1.7b@mixed
 REFERENCE_OUT ?= results/references
 
 comma := ,
