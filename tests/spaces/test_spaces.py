@@ -20,11 +20,13 @@ from grounding.text.sentences import say
 from tests.support.golden_files import assert_golden
 from tests.support.notes import noted
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 @pytest.mark.parametrize(
     ("domain", "geometry", "unit"),
     [
-        (api.Colour(), "euclidean", ""),
+        (api.Colour(), "euclidean", "RGB units"),
         (api.Months(), "circle", "degrees"),
         (api.Cities(), "sphere", "km"),
     ],

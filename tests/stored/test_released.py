@@ -105,6 +105,7 @@ def assert_nothing_computed(run):
 
 
 @pytest.mark.parametrize(("release", "line"), each_of("commands"))
+@pytest.mark.usefixtures("blank_figures")
 def test_a_command_reuses_its_cache_and_writes_the_same_folder(cli, held, release, line):
     if line.startswith(("study=geometry", "sweep=scorecard")) and not HAS_PINNED_LIBRARIES:
         pytest.skip("the states of untrained weights are cached by the libraries' versions")

@@ -25,6 +25,8 @@ from tests.support.table_files import (
     workbook,
 )
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 BODY = CLEAN.partition("\n")[2]
 RECORDS = [dict(zip(["name", "x", "y"], row, strict=True)) for row in ROWS]
 

@@ -14,6 +14,8 @@ from tests.support import ROOT
 from tests.support.findings import caveats_of, reason_of
 from tests.support.namers import NAMES, POINTS, Space, Synthetic, experiment
 
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
 
 def figure_of(verdict):
     """Its pair accuracy in the original world."""

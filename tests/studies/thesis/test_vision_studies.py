@@ -49,6 +49,7 @@ def test_the_captioner_beats_the_blind_model_only_if_captions_are_true(on_scenes
     ("geometry", "planted", "helps"),
     [("none", True, False), ("viske", True, True), ("mask", True, True), ("viske", False, False)],
 )
+@pytest.mark.usefixtures("blank_figures")
 def test_geometry_helps_where_only_geometry_tells_the_relation(on_scenes, geometry, planted, helps):
     job = [f"model.geometry={geometry}", f"data.planted={planted}", "training.epochs=30"]
     items = on_scenes("study=describe", *job).run.items
