@@ -26,7 +26,9 @@ def export(folders: Sequence[Path], path: Path) -> int:
         own = [run for run in runs if names[run] == model]
         findings = references.publishable(Scorecard.of(findings_of(own)).findings)
         keys = {run: references.key_of(run) for run in {finding.run for finding in findings}}
-        records += [references.record_of(each, model, keys[each.run]) for each in findings]
+        # So is its name, since its precision has a column of its own.
+        name = short_names(own)[own[0]]
+        records += [references.record_of(each, name, keys[each.run]) for each in findings]
     require(records, "These runs have no cell of a scorecard. Run `sweep=scorecard` first.")
     cells = Counter((r["model"], r["family"], r["property"], r["question"]) for r in records)
     (model, _, name, question), count = cells.most_common(1)[0]
