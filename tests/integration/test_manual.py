@@ -5,6 +5,7 @@ import importlib
 import io
 import json
 import math
+import os
 import re
 import shlex
 import shutil
@@ -162,7 +163,9 @@ def recipe_of(words):
     command = [needs("make"), "--dry-run", "--old-file=install", "--silent", *words[1:]]
     if words[1] == "install":
         command[2] = "--always-make"
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    # Under `make test ARGS=...`, the environment holds that command's settings.
+    alone = {"PATH": os.environ["PATH"]}
+    done = subprocess.run(command, cwd=ROOT, env=alone, capture_output=True, text=True, check=True)
     return done.stdout.splitlines()
 
 

@@ -32,7 +32,10 @@ def released(pattern, release="6fca5da"):
 def assert_paragraphs(name, *methods):
     """A sentence to a line, so that a difference is easy to read, and without versions."""
     text = "\n\n".join(map(str, methods))
-    text = re.sub(r"(grounding|PyTorch|Transformers) \d[\w.+]*\w", r"\1 VERSION", text)
+    version = r"\d[\w.+]*\w"  # Stored and new runs together have two.
+    text = re.sub(
+        rf"(grounding|PyTorch|Transformers) {version}( and {version})?", r"\1 VERSION", text
+    )
     text = re.sub(r"weights [0-9a-f]{10}", "weights HASH", text)
     assert_golden(f"methods/{name}", re.sub(r"(?<=\.) (?=[A-Z])", "\n", text))
 
