@@ -105,7 +105,7 @@ def simulate(world: World, seed: int) -> Simulated:
     gradients[..., 0] += 0.15 * rng.standard_normal((count, 1))
     ratings = truth + _RATING_NOISE * rng.standard_normal(count)
 
-    roles = Roles.deal(np.arange(count), tested=100)
+    roles = Roles.deal(np.arange(count), np.arange(count), tested=100)
     known, rated = roles.training, ratings[roles.rated]
     controls = correlate[known, None] if world.correlate else np.empty((len(known), 0))
     training = Training({AXIS: truth[known]}, controls, known, shuffles(known, 1000, rng)[1:])

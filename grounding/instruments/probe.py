@@ -9,7 +9,7 @@ from scipy import linalg
 from grounding.instruments.arrays import Features, Floats, Indices, Target
 from grounding.instruments.folds import Folds, Partition
 from grounding.instruments.inference import Statistic, Uncertainty
-from grounding.instruments.ridge import Fit, Ridge
+from grounding.instruments.ridge import Fit, Ridge, Weights
 from grounding.instruments.sparse_ridge import SparseRidge
 from grounding.runs.statistics import Interval
 
@@ -51,7 +51,7 @@ def fit_probe(layers: Sequence[Floats], target: Target, units: Indices) -> Probe
     fits = [Ridge(states, everything).fit(target, units) for states in layers]
     layer = int(np.argmin([fit.inner_error for fit in fits]))
     states, penalty = layers[layer].astype(float), fits[layer].penalty
-    weights = Ridge(states, everything).weights(states, target.points, penalty)
+    weights = Weights(Ridge(states, everything), states).of(target.points, penalty)
     intercept = target.points.mean(axis=0) - states.mean(axis=0) @ weights
     return Probe(layer, penalty, weights, intercept)
 

@@ -80,25 +80,38 @@ class Ridge:
         """Choose the penalty by leaving out each unit in turn. The arguments cover all concepts."""
         return self.fit_each([target], units)[0]
 
-    def fit_each(self, targets: Iterable[Target], units: Indices) -> list[Fit]:
-        """A fit for each target, at its own penalty."""
+    def fit_each(
+        self, targets: Iterable[Target], units: Indices, between_steps: bool = False
+    ) -> list[Fit]:
+        """A fit for each target, at its own penalty, which may lie between two `PENALTIES`."""
         train, test = self._fold
         pairs = [(target[train], target.points[test]) for target in targets]
         scaled = [known.scaled for known, _ in pairs]
-        left_out_misses = self._left_out_misses(np.hstack(scaled), units[train])
         starts = np.cumsum([each.shape[1] for each in scaled])[:-1]
-        by_target = np.split(left_out_misses, starts, axis=2)
-        return [self._fit(*pair, misses) for pair, misses in zip(pairs, by_target, strict=True)]
 
-    def _fit(self, known: Target, wanted: Floats, left_out_misses: Floats) -> Fit:
-        errors = np.square(left_out_misses).mean(axis=(1, 2))
-        penalty, mean = float(PENALTIES[errors.argmin()]), known.points.mean(axis=0)
+        def misses_at(penalties: Floats) -> list[Floats]:
+            misses = self._left_out_misses(np.hstack(scaled), units[train], penalties)
+            return np.split(misses, starts, axis=2)
+
+        tried, by_target = PENALTIES, misses_at(PENALTIES)
+        errors = [np.square(misses).mean(axis=(1, 2)) for misses in by_target]
+        chosen = [int(each.argmin()) for each in errors]
+        if between_steps:
+            tried = np.array([_at_vertex(each) for each in errors])
+            by_target, chosen = misses_at(tried), list(range(len(tried)))
+        return [
+            self._fit(*pair, float(tried[best]), misses[best])
+            for pair, misses, best in zip(pairs, by_target, chosen, strict=True)
+        ]
+
+    def _fit(self, known: Target, wanted: Floats, penalty: float, left_out_misses: Floats) -> Fit:
+        scales, mean = known.scales, known.points.mean(axis=0)
         loadings = self._train.T @ known.scaled.astype(self._train.dtype)
         shrunk = loadings / (self._eigenvalues + penalty)[:, None]
-        predictions = mean + self._test @ shrunk * known.scales
-        left_out = known.points - left_out_misses[errors.argmin()] * known.scales
+        predictions = mean + self._test @ shrunk * scales
+        left_out = known.points - left_out_misses * scales
         pulls = self.trace_back(wanted - predictions, penalty)
-        return Fit(predictions, pulls, left_out, penalty, float(errors.min()))
+        return Fit(predictions, pulls, left_out, penalty, float(np.square(left_out_misses).mean()))
 
     def trace_back(self, misses: Floats, penalty: float) -> Floats:
         """How much each training target adds to these errors of the test concepts."""
@@ -107,24 +120,17 @@ class Ridge:
         pulls: Floats = self._train @ shrunk.astype(self._train.dtype) + through_mean
         return pulls
 
-    def weights(self, states: Floats, targets: Floats, penalty: float) -> Floats:
-        """(width, axes), in the units of the training states, which are given with their points."""
-        loadings = self._train.T @ (targets - targets.mean(axis=0))
-        dual = self._train / (self._eigenvalues + penalty) @ loadings
-        weights: Floats = standardised(states, states).T @ dual / deviations(states)[:, None]
-        return weights
-
     def smoother(self, penalty: float) -> Floats:
         """The (test, train) matrix that turns any training targets into their predictions."""
         weights: Floats = (self._test / (self._eigenvalues + penalty)) @ self._train.T
         return weights + 1 / len(self._train)
 
-    def _left_out_misses(self, targets: Floats, units: Indices) -> Floats:
+    def _left_out_misses(self, targets: Floats, units: Indices, penalties: Floats) -> Floats:
         """(penalties, train, axes), in the closed form that needs no refitting."""
         basis, (count, axes) = self._train, targets.shape
-        kept = (self._eigenvalues / (self._eigenvalues + PENALTIES[:, None])).astype(basis.dtype)
+        kept = (self._eigenvalues / (self._eigenvalues + penalties[:, None])).astype(basis.dtype)
         loadings = kept.T[:, :, None] * (basis.T @ targets.astype(basis.dtype))[:, None]
-        fitted = (basis @ loadings.reshape(-1, len(PENALTIES) * axes)).reshape(count, -1, axes)
+        fitted = (basis @ loadings.reshape(-1, len(penalties) * axes)).reshape(count, -1, axes)
         residuals = (targets[:, None] - fitted).transpose(1, 0, 2)  # (penalties, count, axes)
         misses = np.empty_like(residuals)
         for members in by_size(_in_parts(units)):
@@ -136,6 +142,30 @@ class Ridge:
                 hats = np.stack([(rows * share) @ rows.mT for share in kept]) + 1 / count
                 misses[:, members] = np.linalg.solve(np.eye(size) - hats, residuals[:, members])
         return misses
+
+
+class Weights:
+    """A ridge's weights for any targets, in the units of its training `states`."""
+
+    def __init__(self, ridge: Ridge, states: Floats) -> None:
+        self._basis, self._eigenvalues = ridge.principal_axes
+        self._columns = standardised(states, states).T @ self._basis / deviations(states)[:, None]
+
+    def of(self, targets: Floats, penalty: float) -> Floats:
+        """(width, axes), from (concepts, axes)."""
+        loadings = self._basis.T @ (targets - targets.mean(axis=0))
+        weights: Floats = self._columns @ (loadings / (self._eigenvalues + penalty)[:, None])
+        return weights
+
+
+def _at_vertex(errors: Floats) -> float:
+    """The penalty at the foot of a parabola through the lowest of its errors and the two beside."""
+    best = int(errors.argmin())
+    if best in (0, len(errors) - 1):
+        return float(PENALTIES[best])
+    below, above = errors[[best - 1, best + 1]] - errors[best]
+    steps = (below - above) / (2 * (below + above))
+    return float(PENALTIES[best] * (PENALTIES[1] / PENALTIES[0]) ** steps)
 
 
 def _decompose(gram: Floats) -> tuple[Floats, Floats]:

@@ -94,7 +94,8 @@ class StudyTables:
             of_study = replace(sweep, name=sweep.name + own, runs=runs)
             for suffix, table in presenter.tables(runs).items():
                 paths += of_study.write(replace(table, title=sweep.title or table.title), suffix)
-            paths += of_study.save([*presenter.figures(runs), *presenter.stored_figures(runs)])
+            if not all(run.facts["settings"].get("verdict_only") for run in runs):
+                paths += of_study.save([*presenter.figures(runs), *presenter.stored_figures(runs)])
         return paths
 
 

@@ -12,37 +12,48 @@ _DRAWS = 50_000
 _SPLITS = 100
 
 
-def ceiling_of_means(means: Array, error_variances: Array) -> dict[str, float]:
+def ceiling_of_means(
+    means: Array, error_variances: Array, with_rsa: bool = True
+) -> dict[str, float]:
     """The ceilings of `probe_r2` and `rsa` for mean ratings with shape (concepts, scales).
 
     `error_variances` has the same shape, and holds SD² / n. The ceiling of R² is the share of the
-    means' variance that is not error. That of RSA has no formula, so it is simulated: the means
-    are shrunk to the spread of the true values, and then given fresh errors.
+    means' variance that is not error.
     """
     variance = means.var(axis=0, ddof=1)
     varies = variance > 0
     reliability = np.zeros(len(variance))
     reliability[varies] = 1 - error_variances.mean(axis=0)[varies] / variance[varies]
     reliability = reliability.clip(0, 1)
+    ceilings = {"probe_r2": float(reliability[varies].mean()) if reliability.any() else 0.0}
+    if with_rsa:
+        ceilings["rsa"] = _ceiling_of_rsa(means, error_variances, reliability)
+    return ceilings
+
+
+def ceiling_of_axis(
+    means: Array, error_variances: Array, with_rsa: bool = True
+) -> dict[str, float]:
+    """Those ceilings for one scale, with shape (concepts,), and those of its two correlations."""
+    ceilings = ceiling_of_means(means[:, None], error_variances[:, None], with_rsa)
+    pearson = ceilings["probe_r2"] ** 0.5
+    repeats = max(1, _DRAWS // len(means))
+    true = np.tile(means * pearson, repeats)
+    observed = np.random.default_rng(0).normal(true, np.tile(np.sqrt(error_variances), repeats))
+    return ceilings | {"pearson": pearson, "spearman": spearman(true, observed) or 0}
+
+
+def _ceiling_of_rsa(means: Array, error_variances: Array, reliability: Array) -> float:
+    """It has no formula. The means shrink to the true values' spread, and get fresh errors."""
     if not reliability.any():
-        return {"probe_r2": 0.0, "rsa": 0.0}
+        return 0.0
     random = np.random.default_rng(0)
     first = random.integers(len(means), size=_PAIRS)
     second = (first + random.integers(1, len(means), size=_PAIRS)) % len(means)
     true_gaps = (means[first] - means[second]) * np.sqrt(reliability)
     errors = random.normal(scale=np.sqrt(error_variances[first] + error_variances[second]))
     true, observed = np.linalg.norm([true_gaps, true_gaps + errors], axis=-1)
-    return {"probe_r2": float(reliability[varies].mean()), "rsa": spearman(true, observed) or 0}
-
-
-def ceiling_of_axis(means: Array, error_variances: Array) -> dict[str, float]:
-    """Those ceilings for one scale, with shape (concepts,), and those of its two correlations."""
-    ceilings = ceiling_of_means(means[:, None], error_variances[:, None])
-    pearson = ceilings["probe_r2"] ** 0.5
-    repeats = max(1, _DRAWS // len(means))
-    true = np.tile(means * pearson, repeats)
-    observed = np.random.default_rng(0).normal(true, np.tile(np.sqrt(error_variances), repeats))
-    return ceilings | {"pearson": pearson, "spearman": spearman(true, observed) or 0}
+    return spearman(true, observed) or 0
 
 
 def split_half_errors(

@@ -137,8 +137,11 @@ class Domain(Option, ABC):
         """The best `probe_r2` and `rsa` that the noise in people's data allows, where known."""
         return {}
 
-    def axis_ceiling(self, axis: str) -> Mapping[str, float]:
-        """The best `probe_r2`, `rsa`, `pearson` and `spearman` on one axis, where known."""
+    def axis_ceiling(self, axis: str, with_rsa: bool = True) -> Mapping[str, float]:
+        """The best `probe_r2`, `rsa`, `pearson` and `spearman` on one axis, where known.
+
+        That of `rsa` takes most of the time.
+        """
         return {}
 
     @cached_property

@@ -126,15 +126,15 @@ class FileDomain(PointDomain):
         means, errors = self._means_and_errors
         return ceiling_of_means(means, errors) if errors.size else {}
 
-    def axis_ceiling(self, axis: str) -> Mapping[str, float]:
+    def axis_ceiling(self, axis: str, with_rsa: bool = True) -> Mapping[str, float]:
         means, errors = self._means_and_errors
         if not errors.size:
             return {}
         if axis in self.axes:
             place = self.axes.index(axis)
-            return ceiling_of_axis(means[:, place], errors[:, place])
+            return ceiling_of_axis(means[:, place], errors[:, place], with_rsa)
         places = list(map(self.axes.index, self.axes_by_property[axis]))
-        return ceiling_of_means(means[:, places], errors[:, places])
+        return ceiling_of_means(means[:, places], errors[:, places], with_rsa)
 
     @property
     def checksum(self) -> str:

@@ -135,7 +135,9 @@ def _ceiling_of_rho(design: Design, axis: str) -> float | None:
     """It is known for a single axis, which may be the whole space."""
     domain = design.concepts.domain
     only, *others = [axis] if axis else domain.axes
-    return None if others or not only else domain.axis_ceiling(only).get("spearman")
+    if others or not only:
+        return None
+    return domain.axis_ceiling(only, with_rsa=False).get("spearman")
 
 
 def _correlations(

@@ -24,7 +24,7 @@ def metrics_of(
     """
     main: dict[str, Interval] = {}
     rest: dict[str, Interval] = {}
-    ceilings, items = _ceilings(design), len(design.concepts.domain.items)
+    ceilings, items = _ceilings(design, model), len(design.concepts.domain.items)
     for key, score in model.scores.items():
         lowest = _lowest(key, model)
         chance = design.neighbours / (design.sample - 1) if key == "neighbours" else 0.0
@@ -80,8 +80,9 @@ def _lowest(key: str, model: Measured) -> float:
     return 0.0 if key.endswith(("neighbours", "probe_auc")) else -1.0
 
 
-def _ceilings(design: Design) -> dict[str, float]:
+def _ceilings(design: Design, model: Measured) -> dict[str, float]:
     domain, ceilings = design.concepts.domain, dict(design.concepts.domain.noise_ceiling)
     for axis in (*design.concepts.axis_targets, *domain.level_of):
-        ceilings |= {key_of(axis, key): value for key, value in domain.axis_ceiling(axis).items()}
+        own = domain.axis_ceiling(axis, with_rsa=key_of(axis, "rsa") in model.similarities)
+        ceilings |= {key_of(axis, key): value for key, value in own.items()}
     return ceilings

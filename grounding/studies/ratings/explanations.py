@@ -14,7 +14,7 @@ from grounding.instruments.sample import Sample
 from grounding.spaces.domain import Domain
 
 # Spelling is only a baseline here, and a fit to a whole large table would outlast the model's work.
-_CONCEPTS_FOR_SPELLING = 2000
+_CONCEPTS_FOR_SPELLING = 1000
 
 
 @dataclass(frozen=True)

@@ -151,4 +151,4 @@ class Outcome:
     def _ceiling(self, axis: str) -> float | None:
         if self._stimuli.are_pairs:
             return self.explanations.domain.noise_ceiling.get("rsa")
-        return self.explanations.domain.axis_ceiling(axis).get("spearman")
+        return self.explanations.domain.axis_ceiling(axis, with_rsa=False).get("spearman")

@@ -8,7 +8,7 @@ import numpy as np
 
 from grounding.instruments.arrays import Floats, Indices, Target
 from grounding.instruments.folds import Partition
-from grounding.instruments.ridge import Ridge
+from grounding.instruments.ridge import Ridge, Weights
 from grounding.models.edits import Vector
 
 Kind = Literal["pattern", "probe"]
@@ -50,9 +50,13 @@ class Directions:
         self._centred, everyone = residuals(states, controls), Partition.without_test(len(states))
         # On the states as they are: once controls are taken out, the others give each one away.
         plain = Ridge(states, everyone)
-        fits = plain.fit_each(map(Target, self._values.values()), training.units)
+        # A jump to the next penalty would move an effect by more than its jackknife shows.
+        fits = plain.fit_each(
+            map(Target, self._values.values()), training.units, between_steps=True
+        )
         self._fits = dict(zip(self._values, fits, strict=True))
-        self._ridge = Ridge(self._centred, everyone) if controls.size else plain
+        ridge = Ridge(self._centred, everyone) if controls.size else plain
+        self._weights = Weights(ridge, self._centred)
         self._fitted = {
             (axis, kind): self._fit(axis, kind, values)[0]
             for axis, values in self._values.items()
@@ -94,7 +98,7 @@ class Directions:
         """(columns, width) vectors for (concepts, columns) values, at the axis's penalty."""
         if kind == PATTERN:
             return _pattern(self._centred, residuals(values, self._training.controls))
-        return self._ridge.weights(self._centred, values, self._fits[axis].penalty).T
+        return self._weights.of(values, self._fits[axis].penalty).T
 
 
 def _pattern(states: Floats, values: Floats) -> Floats:

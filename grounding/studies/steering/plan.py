@@ -68,7 +68,8 @@ class Plan:
         self.concepts = concepts = covered.at(np.flatnonzero(fits))
         if lacking := fits.count(False):
             notes.append(note("steering.notes.lacking", rows=lacking))
-        self.roles = Roles.deal(concepts.twins() if any(fits) else np.arange(0), tested)
+        ties = (concepts.twins(), concepts.namesakes()) if any(fits) else (np.arange(0),) * 2
+        self.roles = Roles.deal(*ties, tested)
         absent = self._absent_levels(stimuli)
         if absent:
             notes.append(note("spaces.absent_levels", levels=sorted(absent)))

@@ -16,7 +16,7 @@ _RATED_PER_TESTED = 3
 
 @dataclass(frozen=True)
 class Roles:
-    """Places in a sample. The first three roles share no unit.
+    """Places in a sample. The first three roles share no unit, and a few rows may have no role.
 
     Attributes:
         tested: Those of the effect that is reported.
@@ -34,20 +34,25 @@ class Roles:
     units: Indices
 
     @classmethod
-    def deal(cls, units: Indices, tested: int) -> "Roles":
-        """`units` are numbered in a random order. At most a quarter of them are tested."""
+    def deal(cls, units: Indices, concepts: Indices, tested: int) -> "Roles":
+        """At most a quarter of the units are tested.
+
+        Both `units` and `concepts` are numbered as they first appear in a random order.
+        """
         if (count := len(set(units))) < FEWEST_CONCEPTS:
             raise TooLittleData(
                 f"There are {count} concepts, and study=steering needs {FEWEST_CONCEPTS} or more: "
                 "some to fit a direction, and others to test it on."
             )
-        tested = min(tested, count // 4)
+        most_rated, tested = _RATED_PER_TESTED * tested, min(tested, count // 4)
         held_out = tested + max(_FEWEST_CHOOSING, tested // 4)
+        # A later form of a held-out word must not train, but asking about it would add little.
+        is_early = concepts < max(most_rated, concepts[np.argmax(units == held_out)])
         return cls(
-            tested=np.flatnonzero(units < tested),
-            choosing=np.flatnonzero((units >= tested) & (units < held_out)),
+            tested=np.flatnonzero(is_early & (units < tested)),
+            choosing=np.flatnonzero(is_early & (units >= tested) & (units < held_out)),
             training=np.flatnonzero(units >= held_out),
-            rated=np.flatnonzero(units < max(_RATED_PER_TESTED * tested, held_out)),
+            rated=np.flatnonzero(is_early & (units < max(_RATED_PER_TESTED * tested, held_out))),
             units=units,
         )
 
