@@ -263,7 +263,7 @@ def steer(
     layers: Sequence[int] | int | Literal["all"] | None = None,
     dose: float = 1.0,
     verdict_only: bool = False,
-    limit: int | None = 1000,
+    limit: int | None = 1500,
     tested: int = 100,
     shuffles: int = 1000,
     controls: Sequence[str | Path] | None = None,

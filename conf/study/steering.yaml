@@ -10,7 +10,7 @@ seed: 0
 layers: null  # to choose among, such as [2,6] or all; by default four, up to two thirds of the depth
 dose: 1.0  # how far a real edit moves a state, in standard deviations of the axis
 verdict_only: false  # true leaves out the curves, the swap, erasure and the other axes
-limit: 1000  # the most concepts in all, as a seeded sample
+limit: 1500  # the most concepts in all, as a seeded sample
 tested: 100  # how many of them the effect is measured on
 shuffles: 1000  # directions of each kind that are fitted to shuffled values
 controls: null  # what the directions hold fixed, as [COLUMN, frequency, FILE_OF_VECTORS]

@@ -73,11 +73,13 @@ class Rows:
         )
         return found
 
-    def request(self, pooling: Pooling, seed: int) -> StateRequest:
+    def request(self, pooling: Pooling, seed: int, depth: int | None = None) -> StateRequest:
         """What a model is asked, for these rows."""
         mentions = self.mentions() if columns_in(self.carriers) else {}
         queries = tuple(dict.fromkeys(self.queries))
-        return StateRequest(queries, self.carriers, pooling, seed=seed, mentions=mentions)
+        return StateRequest(
+            queries, self.carriers, pooling, seed=seed, mentions=mentions, depth=depth
+        )
 
 
 def columns_in(carriers: Sequence[str]) -> list[str]:

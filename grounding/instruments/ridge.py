@@ -145,16 +145,18 @@ class Ridge:
 
 
 class Weights:
-    """A ridge's weights for any targets, in the units of its training `states`."""
+    """A ridge's weights for any targets, in the units and the precision of its training states."""
 
     def __init__(self, ridge: Ridge, states: Floats) -> None:
-        self._basis, self._eigenvalues = ridge.principal_axes
+        basis, self._eigenvalues = ridge.principal_axes
+        self._basis = basis.astype(states.dtype, copy=False)
         self._columns = standardised(states, states).T @ self._basis / deviations(states)[:, None]
 
     def of(self, targets: Floats, penalty: float) -> Floats:
         """(width, axes), from (concepts, axes)."""
-        loadings = self._basis.T @ (targets - targets.mean(axis=0))
-        weights: Floats = self._columns @ (loadings / (self._eigenvalues + penalty)[:, None])
+        loadings = self._basis.T @ (targets - targets.mean(axis=0)).astype(self._basis.dtype)
+        loadings /= (self._eigenvalues + penalty)[:, None]
+        weights: Floats = self._columns @ loadings
         return weights
 
 

@@ -59,9 +59,10 @@ def read_rows(
     pooling: Pooling = "mean",
     seed: int = 0,
     without: Collection[Source] = BASELINE_SOURCES,
+    depth: int | None = None,
 ) -> RowStates:
-    """The rows' states, through the cache. By default they are the model's alone."""
-    states = represent(model, rows.request(pooling, seed), runtime, without=without)
+    """The rows' states, through the cache. By default they are the model's alone, at all layers."""
+    states = represent(model, rows.request(pooling, seed, depth), runtime, without=without)
     reads_carriers = runtime.facts.get("reads_carriers", True)
     require(
         reads_carriers or not columns_in(rows.carriers),

@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from grounding.errors import GroundingError, Refused, require
 from grounding.models.cache import AnswerStore, ArrayStore
@@ -88,18 +88,17 @@ def _filled(
     """Each request's store, with all of its queries in it. A rehearsal only notes the work."""
     identity = model.identity()
     lookup = Lookup(model, identity, requests, kind, runtime)
-    stores = cast(list[S], lookup.stores)
     check_fit(model, list(lookup.missing.values()), remedies)
     if runtime.planner:
         lookup.plan("queries")
-        return stores
+        return lookup.stores
     key = [requests[0].key(identity), requests[0].labels]
     notes = _noted(model, lookup.cache, key, "notes", lambda: list(model.warnings(requests[0])))
     for note in notes if lookup.missing else ():
         log.warning(note)
     lookup.fill(model.title, "query")
     runtime.record(**lookup.provenance, model_notes=notes, model_identity=identity)
-    return stores
+    return lookup.stores
 
 
 def _read(

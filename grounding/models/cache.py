@@ -3,7 +3,7 @@
 Each key has a folder of entries, and an entry holds one batch. Entries are never changed and arrive
 by rename, so concurrent jobs need no lock, which NFS does not always honour. A batch of states has
 an array beside its entry, (layers, names, width), which arrives first. So does a batch of arrays,
-which lie end to end in one.
+which lie end to end in one. States that stop short of the last layer are in a subfolder.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ import tempfile
 import time
 import uuid
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -43,11 +43,11 @@ class Store(ABC):
     What an earlier version stored is kept only if it is right for the `request`.
     """
 
-    def __init__(self, model: LanguageModel, folder: Path | None, request: Any) -> None:
+    def __init__(self, model: LanguageModel, folders: Sequence[Path], request: Any) -> None:
         self.known: dict[str, Any] = {}
         self.provenance: Record = {}
-        self._model, self._folder, self._request = model, folder, request
-        for path in sorted(folder.glob("*.json")) if folder else ():
+        self._model, self._request = model, request
+        for path in (path for folder in folders for path in sorted(folder.glob("*.json"))):
             if content := _read(path):
                 self._remember(self._reusable(content, path), content["provenance"])
 
@@ -58,6 +58,13 @@ class Store(ABC):
     @abstractmethod
     def _reusable(self, content: Record, path: Path) -> Mapping[str, Any]:
         """What still holds of a stored entry, by query."""
+
+    def _or_scratch(self, cache: Path | None) -> Path:
+        """With no cache, arrays go to a folder that lasts as long as the store."""
+        if cache:
+            return cache
+        self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
+        return Path(self._scratch.name)
 
     def _remember(self, batch: Mapping[str, Any], provenance: Record) -> None:
         for query, given in batch.items():
@@ -71,7 +78,8 @@ class AnswerStore(Store):
     def __init__(
         self, model: LanguageModel, cache: Path | None, key: str, request: Request | None
     ) -> None:
-        super().__init__(model, cache and cache / f"v{FORMAT}" / key[:2] / key, request)
+        self._folder = cache and cache / f"v{FORMAT}" / key[:2] / key
+        super().__init__(model, [self._folder] if self._folder else [], request)
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         batch = {query: list(map(_with_plain_float, given)) for query, given in batch.items()}
@@ -102,16 +110,13 @@ class StoredArray(NamedTuple):
 
 
 class ArrayStore(Store):
-    """Each query's `StoredArray`. With no cache, the arrays last as long as the store."""
+    """Each query's `StoredArray`."""
 
     def __init__(
         self, model: LanguageModel, cache: Path | None, key: str, request: Request
     ) -> None:
-        if cache is None:
-            self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
-            cache = Path(self._scratch.name)
-        self._shards = cache / "arrays" / f"v{FORMAT}" / key
-        super().__init__(model, self._shards, request)
+        self._shards = self._or_scratch(cache) / "arrays" / f"v{FORMAT}" / key
+        super().__init__(model, [self._shards], request)
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         arrays = {query: np.asarray(given, np.float32) for query, given in batch.items()}
@@ -150,22 +155,32 @@ class StoredState(NamedTuple):
 
 
 class StateStore(Store):
-    """Each name's `StoredState`. With no cache, the states last as long as the store."""
+    """Each name's `StoredState`. States of every layer also serve a request for fewer."""
 
     def __init__(
         self, model: LanguageModel, cache: Path | None, key: str, request: StateRequest
     ) -> None:
-        if cache is None:
-            self._scratch = tempfile.TemporaryDirectory(prefix="grounding-")
-            cache = Path(self._scratch.name)
-        self._shards = cache / "states" / f"v{FORMAT}" / key
-        self._shape: tuple[int, ...] | None = None
+        folders = [self._or_scratch(cache) / "states" / f"v{FORMAT}" / key]
+        if request.depth is not None:
+            folders.append(folders[0] / f"depth-{request.depth}")
+        self._shards = folders[-1]
+        self._layers = slice(None if request.depth is None else request.depth + 1)
+        self._shape: tuple[int, int] | None = None
         self._outdated: dict[str, str] = {}
-        super().__init__(model, self._shards, request)
+        super().__init__(model, folders, request)
         if reasons := [why for name, why in self._outdated.items() if name not in self.known]:
             from grounding import migrations
 
             migrations.warn_of_outdated_states(model, reasons[0])
+
+    @property
+    def shape(self) -> tuple[int, int] | None:
+        """The layers that are asked for and their width, once the model has read a name."""
+        if self._shape is None:
+            shards = (state.shard for state in self.known.values() if state.row is not None)
+            if shard := next(shards, None):
+                self._shape = np.load(shard, mmap_mode="r")[self._layers, 0].shape
+        return self._shape
 
     def add(self, batch: Mapping[str, Any], provenance: Record) -> None:
         checked = {name: self._checked(name, state) for name, state in batch.items()}
@@ -202,7 +217,8 @@ class StateStore(Store):
             raise GroundingError(f"{gave} no array: {first_line(error)}\n{_WHAT_TO_GIVE}") from None
         shaped = f"{gave} vectors of shape {vectors.shape}"
         require(vectors.ndim == 2 and vectors.size, f"{shaped}. {_WHAT_TO_GIVE}")
-        self._shape = self._shape or stored_shape(self.known.values()) or vectors.shape
+        vectors = vectors[self._layers]
+        self._shape = self.shape or vectors.shape
         require(
             vectors.shape == self._shape,
             f"{shaped}, and {self._shape} for other names. Every name needs the same shape. If "
@@ -214,12 +230,6 @@ class StateStore(Store):
             "A model of your own gives State(None) for a name that it cannot read.",
         )
         return vectors
-
-
-def stored_shape(states: Iterable[StoredState]) -> tuple[int, int] | None:
-    """Their layers and width, unless the model could read none of them."""
-    shards = (state.shard for state in states if state.row is not None)
-    return next((np.load(shard, mmap_mode="r")[:, 0].shape for shard in shards), None)
 
 
 def _write(folder: Path, content: Record, array: bytes | None = None) -> Path:

@@ -193,6 +193,7 @@ class StateRequest:
         device: The torch device to compute on.
         mentions: Each query's own sentences, if the carriers name columns. A query is then its
             name and its cells, which with the carriers decide those sentences.
+        depth: The last layer that is needed, if not all are. A model may give more.
     """
 
     queries: tuple[str, ...]
@@ -202,6 +203,7 @@ class StateRequest:
     seed: int = 0
     device: str = "cpu"
     mentions: Mapping[str, Sequence[Mention]] = field(default_factory=dict, hash=False)
+    depth: int | None = None
 
     def sentences(self, query: str) -> Sequence[Mention]:
         """What a model reads for a query: a sentence for each carrier."""
@@ -213,7 +215,7 @@ class StateRequest:
     def key(self, identity: Record | None) -> str:
         """Names its states in the cache. A new field joins it wherever it is not the default."""
         rest = _keyed_fields(self)
-        del rest["mentions"]
+        del rest["mentions"], rest["depth"]  # Neither changes the state of any query and layer.
         layout = {name: rest.pop(name) for name in ("carriers", "pooling", "source")}
         # Another version may draw other weights from one seed, and two draws must never be mixed.
         draw = [rest.pop("seed"), version("torch"), version("transformers")]

@@ -6,7 +6,7 @@ from typing import overload
 
 import numpy as np
 
-from grounding.models.cache import StateStore, Store, stored_shape
+from grounding.models.cache import StateStore
 from grounding.models.interface import LanguageModel, Source, StateRequest, Vectors
 from grounding.models.serving import Lookup
 from grounding.runs.grouping import group_by
@@ -19,18 +19,19 @@ class Layers(Sequence[Vectors]):
     A layer is read when it is asked for and is not kept, so memory holds one at a time.
     """
 
-    def __init__(self, store: Store, names: Sequence[str]) -> None:
+    def __init__(self, store: StateStore, names: Sequence[str]) -> None:
         self._store = store  # Its scratch folder must outlive this.
         entries = [store.known[name] for name in names]
         self._shards = {
             shard: (places, [entries[place].row for place in places])
             for shard, places in group_by(range(len(names)), lambda i: entries[i].shard).items()
         }
-        self._count, _, width = np.load(entries[0].shard, mmap_mode="r").shape
+        assert store.shape
+        self._count, width = store.shape
         self._shape = (len(names), width)
 
     def __len__(self) -> int:
-        return int(self._count)
+        return self._count
 
     @overload
     def __getitem__(self, layer: int) -> Vectors: ...
@@ -39,7 +40,7 @@ class Layers(Sequence[Vectors]):
     def __getitem__(self, layer: int | slice) -> Vectors | Sequence[Vectors]:
         if isinstance(layer, slice):
             return [self[index] for index in range(len(self))[layer]]
-        vectors = np.empty(self._shape, np.float32)
+        vectors, layer = np.empty(self._shape, np.float32), range(len(self))[layer]
         for shard, (places, rows) in self._shards.items():
             vectors[places] = np.load(shard, mmap_mode="r")[layer][rows]
         return vectors
@@ -49,7 +50,7 @@ class Layers(Sequence[Vectors]):
 class States:
     """The states of some names, which stay on the disk until a layer is read."""
 
-    store: Store
+    store: StateStore
     names: Sequence[str]
 
     @property
@@ -92,5 +93,5 @@ def rehearse(
         lookup = Lookup(model, identity, [replace(request, source=source)], StateStore, runtime)
         lookup.plan("states")
         if source == "model":
-            shape = stored_shape(lookup.stores[0].known.values())
+            shape = lookup.stores[0].shape
     return shape or model.state_shape()

@@ -18,9 +18,10 @@ from grounding.runs.planning import Work
 from grounding.runs.study import Runtime
 
 R = TypeVar("R", Request, StateRequest)
+S = TypeVar("S", bound=Store)
 
 
-class Lookup(Generic[R]):
+class Lookup(Generic[R, S]):
     """Some requests, the `stores` that go with them, and the queries `missing` under each key."""
 
     def __init__(
@@ -28,7 +29,7 @@ class Lookup(Generic[R]):
         model: LanguageModel,
         identity: Record | None,
         requests: Sequence[R],
-        open_store: Callable[[LanguageModel, Path | None, str, R], Store],
+        open_store: Callable[[LanguageModel, Path | None, str, R], S],
         runtime: Runtime,
     ) -> None:
         self._model, self._runtime = model, runtime

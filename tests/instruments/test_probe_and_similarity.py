@@ -13,7 +13,14 @@ from sklearn.preprocessing import StandardScaler, scale
 from grounding.instruments import ridge
 from grounding.instruments.arrays import Target
 from grounding.instruments.baselines import group_centroids, spelling
-from grounding.instruments.folds import group_folds, shuffles, tie, unit_folds, word_folds
+from grounding.instruments.folds import (
+    Partition,
+    group_folds,
+    shuffles,
+    tie,
+    unit_folds,
+    word_folds,
+)
 from grounding.instruments.probe import cross_validate, cross_validate_each, fit_probe, pooled
 from grounding.instruments.ridge import PENALTIES, Ridge
 from grounding.instruments.sparse_ridge import SparseRidge
@@ -254,3 +261,16 @@ def test_a_shuffle_swaps_whole_units():
     for order in orders:
         assert sorted(order) == list(range(9))
         assert list(tie(units[order].tolist())) == list(units)
+
+
+def test_a_penalty_between_steps_is_that_of_a_far_finer_grid():
+    points, (states,) = planted(150, 100, [0.15], axes=3)
+    targets = [Target(points[:, [axis]]) for axis in range(3)]
+    fits = Ridge(states, Partition.without_test(150)).fit_each(
+        targets, np.arange(150), between_steps=True
+    )
+    for fit, values in zip(fits, points.T, strict=True):
+        finest = RidgeCV(np.logspace(0, 4, 400)).fit(scale(states), values).alpha_
+        assert fit.penalty == pytest.approx(finest, rel=0.1)  # A step is a factor of 3.2.
+        left_out = RidgeCV([fit.penalty], store_cv_results=True).fit(scale(states), values)
+        assert np.square(values - fit.left_out[:, 0]) == pytest.approx(left_out.cv_results_[:, 0])

@@ -417,7 +417,8 @@ class Causal(Pretrained):
         sentences = [m.before + m.name if is_causal else "".join(m) for m in mentions]
         encoded = tokenise(self.tokenizer, sentences, True, {})
         read = distinct_tokens(encoded) if is_causal else sum(map(len, encoded))
-        return TokenCount(read, 0, fmean(map(len, encoded)), 0)
+        share = 1 if request.depth is None else request.depth / self.editable_layers()
+        return TokenCount(read * share, 0, fmean(map(len, encoded)), 0)
 
     def _suggest_mixed(
         self, facts: dict[str, Any], counts: Iterable[TokenCount], device: str

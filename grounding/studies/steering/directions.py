@@ -45,18 +45,17 @@ class Directions:
     """From the training concepts' states at one layer. Each decomposition serves all the axes."""
 
     def __init__(self, states: Floats, training: Training) -> None:
-        self._states, self._training, controls = states, training, training.controls
+        self._training, controls = training, training.controls
         self._values = {a: residuals(own[:, None], controls) for a, own in training.truth.items()}
-        self._centred, everyone = residuals(states, controls), Partition.without_test(len(states))
+        centred, everyone = residuals(states, controls), Partition.without_test(len(states))
         # On the states as they are: once controls are taken out, the others give each one away.
-        plain = Ridge(states, everyone)
+        plain, targets = Ridge(states, everyone), map(Target, self._values.values())
         # A jump to the next penalty would move an effect by more than its jackknife shows.
-        fits = plain.fit_each(
-            map(Target, self._values.values()), training.units, between_steps=True
-        )
+        fits = plain.fit_each(targets, training.units, between_steps=True)
         self._fits = dict(zip(self._values, fits, strict=True))
-        ridge = Ridge(self._centred, everyone) if controls.size else plain
-        self._weights = Weights(ridge, self._centred)
+        # A direction is added in single precision, in which a thousand take half of the time.
+        self._centred = centred.astype(np.float32)
+        self._weights = Weights(Ridge(centred, everyone) if controls.size else plain, self._centred)
         self._fitted = {
             (axis, kind): self._fit(axis, kind, values)[0]
             for axis, values in self._values.items()
@@ -91,7 +90,7 @@ class Directions:
         truth = self._training.truth
         fixed = np.column_stack([self._training.controls, *(truth[a] for a in truth if a != axis)])
         own = residuals(truth[axis][:, None], fixed)
-        vector: Vector = _pattern(self._states, own)[0].astype(np.float32)
+        vector: Vector = _pattern(self._centred, own)[0]
         return vector
 
     def _fit(self, axis: str, kind: Kind, values: Floats) -> Floats:
@@ -104,7 +103,8 @@ class Directions:
 def _pattern(states: Floats, values: Floats) -> Floats:
     """For each column of centred values, how the states differ for one unit of it."""
     squares = np.square(values).sum(axis=0)
-    slopes: Floats = values.T @ states / np.where(squares > 0, squares, np.inf)[:, None]
+    shares = values / np.where(squares > 0, squares, np.inf)
+    slopes: Floats = shares.T.astype(states.dtype) @ states
     return slopes
 
 

@@ -72,7 +72,7 @@ class Steering(Design, Study):
     prompts: int = 1
     layers: tuple[int, ...] | int | Literal["all"] | None = None
     dose: float = 1.0
-    limit: int | None = 1000
+    limit: int | None = 1500
     tested: int = 100
     shuffles: int = 1000
     controls: tuple[str, ...] | str | None = None
@@ -80,7 +80,7 @@ class Steering(Design, Study):
     carriers: tuple[str, ...] = CARRIERS
     verdict_only: bool = False
 
-    protocol_version: ClassVar[int] = 2
+    protocol_version: ClassVar[int] = 3
     presenter: ClassVar[str] = "grounding.studies.steering.presenter.SteeringPresenter"
     methods_writer: ClassVar[str] = "steering"
     methods_data: ClassVar = {
@@ -131,7 +131,10 @@ class Steering(Design, Study):
         rater = Rater(self._model, plan, runtime)
         rater.unedited()
         _, width = rehearse(
-            self._model, plan.rows.request("mean", self.seed), runtime, BASELINE_SOURCES
+            self._model,
+            plan.rows.request("mean", self.seed, max(layers)),
+            runtime,
+            BASELINE_SOURCES,
         )
         rater.gradients(list(plan.asked), layers)
         stand_in = Add(layers[(len(layers) - 1) // 2], np.zeros(width, np.float32))
@@ -152,7 +155,7 @@ class Steering(Design, Study):
         }
         notes, crossings = list(runtime.facts.get("model_notes", ())), dict[Crossing, float]()
         if movable := [axis for axis in outcomes if not outcomes[axis].unedited.obstacle]:
-            read = read_rows(self._model, plan.rows, runtime, seed=self.seed)
+            read = read_rows(self._model, plan.rows, runtime, seed=self.seed, depth=max(layers))
             plan, notes = plan.as_read(read.places, read.readings), [*notes, *read.notes]
             rater, directions = (
                 Rater(self._model, plan, runtime),

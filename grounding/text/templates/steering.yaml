@@ -59,7 +59,7 @@ off_scale: >-
 not_expressed: >-
   Steering needs ratings that follow the property, and these are not shown to. Their ρ is
   {{ spearman | with_interval }} on this run's {{ spearman.n | counted("concept") }}, with the wording
-  held fixed. “Expressed” has its own sample, and also allows for other wordings.
+  held fixed. “Expressed” also allows for other wordings.
 from_edits: Real edits did not confirm the gradient, so the effects all come from real edits.
 with_examples: >-
   The ratings followed examples, so the model may use the direction to match those, and not to answer

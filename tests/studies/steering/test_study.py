@@ -7,11 +7,13 @@ from sklearn.linear_model import LinearRegression
 from grounding import api
 from grounding.errors import TooLittleData
 from grounding.instruments.controls import Controls
+from grounding.instruments.folds import tie
 from grounding.instruments.rating.design import Design
 from grounding.runs.verdicts import headline
 from grounding.studies.steering.directions import Directions, Training
 from grounding.studies.steering.plan import Plan
 from grounding.studies.steering.rater import Rater
+from grounding.studies.steering.roles import Roles
 from tests.support import command
 from tests.support.findings import caveats_of, reason_of
 from tests.support.planted_networks import (
@@ -194,6 +196,7 @@ def test_the_command_line_plans_runs_and_repeats_without_torch(planted, cli, tmp
     done = cli(*settings)
     assert done.run.findings[0].reply == "yes"
     assert headline(done.run.findings[0]) in " ".join(done.out.split())
+    assert not (tmp_path / "results" / "figures").exists()
     again = command(tmp_path, *settings, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert again.run.facts["computed"] == 0
     assert " torch\n" not in again.err
@@ -240,6 +243,20 @@ def test_no_direction_is_fitted_to_an_inflection_of_a_held_out_word(planted, tmp
     )
     assert len(held_out | training) == 80
     assert not held_out & training
+
+
+@pytest.mark.parametrize("forms", [1, 4, 40])
+def test_only_the_first_concepts_are_rated_unless_a_role_needs_more(forms):
+    words = np.random.default_rng(0).permutation(np.repeat(np.arange(130), forms))
+    units = tie(words.tolist())
+    roles = Roles.deal(units, np.arange(len(units)), tested=20)
+    assert set(roles.held_out) <= set(roles.rated) == set(range(len(roles.rated)))
+    assert len(roles.rated) == 60
+    assert (len(set(units[roles.tested])), len(set(units[roles.choosing]))) == (20, 8)
+    assert set(units[roles.training]) == set(range(28, 130))
+    in_order = np.sort(units)
+    roles = Roles.deal(in_order, np.arange(len(units)), tested=20)
+    assert (len(roles.tested), len(roles.choosing)) == (20 * forms, 8 * forms)
 
 
 def test_directions_equal_regressions_with_the_controls():

@@ -1,7 +1,7 @@
 """A model's blocks, at whose inputs states are read and edited."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,10 @@ from grounding.models.local.engine.proof import random_tokens
 from grounding.models.local.words.passes import NO_NAME
 
 _TRIAL_TOKENS = 3
+
+
+class _DeepEnough(Exception):
+    """Ends a pass whose later blocks are not needed."""
 
 
 class Blocks:
@@ -77,6 +81,22 @@ class Blocks:
             )
         with self._blocks[layer].register_forward_pre_hook(hook, with_kwargs=True):
             yield
+
+    def inputs_up_to(self, last: int, run: Callable[[], object]) -> list[Tensor]:
+        """The states of layers 0 to `last` in a pass, which stops there."""
+        inputs = []
+
+        def keep(hidden: Tensor) -> Tensor:
+            inputs.append(hidden.clone())  # A block may change it in place.
+            if len(inputs) > last:
+                raise _DeepEnough
+            return hidden
+
+        with ExitStack() as hooks, suppress(_DeepEnough):
+            for layer in range(last + 1):
+                hooks.enter_context(self.editing(layer, keep))
+            run()
+        return inputs
 
     @contextmanager
     def adding(self, vectors: Mapping[int, Tensor], owners: Tensor) -> Iterator[None]:

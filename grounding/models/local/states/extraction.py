@@ -65,7 +65,7 @@ class Extractor:
                 spans = [for_causal(span, self.tokenizer) for span in spans]
             elif self._pads and self.window:
                 spans = [padded(span, self.tokenizer, self.window) for span in spans]
-            for place, states in self.network.states(spans):
+            for place, states in self.network.states(spans, request.depth):
                 yield place, states.mean(1) if request.pooling == "mean" else states[:, -1]
 
     def _check_fit(self, name: str, spans: Sequence[Span]) -> None:

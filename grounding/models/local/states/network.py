@@ -4,13 +4,14 @@ Nothing is ever padded, so no state depends on the other sentences of its batch.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
 from grounding.errors import Refused
+from grounding.models.local.editing.blocks import Blocks
 from grounding.models.local.engine import kernels, mixed
 from grounding.models.local.engine.proof import PlainPass, random_tokens
 from grounding.models.local.engine.tree import TokenTree, grow_trees
@@ -57,18 +58,23 @@ class Network:
         return by_later <= _MOST_FROM_LATER * by_earlier or torch.allclose(state, changed[1])
 
     @torch.inference_mode()
-    def states(self, spans: Sequence[Span]) -> Iterator[tuple[int, Tensor]]:
-        """Each span's index and its name's states, (layers, tokens, width), in any order."""
+    def states(
+        self, spans: Sequence[Span], depth: int | None = None
+    ) -> Iterator[tuple[int, Tensor]]:
+        """Each span's index and its name's states, (layers, tokens, width), in any order.
+
+        Only a model that can be steered takes a `depth`, at which its passes stop.
+        """
         longest = max(len(span.tokens) for span in spans)
         if self.is_causal and longest <= _LONGEST_SHARED:
             ordered = sorted(enumerate(span.tokens for span in spans), key=lambda pair: pair[1])
             trees = list(grow_trees(ordered, self._tokens))
             if self._serves_trees(max(map(len, trees)), longest):
                 for tree in trees:
-                    for index, states in self._on_tree(tree).items():
+                    for index, states in self._on_tree(tree, depth).items():
                         yield index, states[:, spans[index].start : spans[index].stop]
                 return
-        yield from self._in_batches(spans)
+        yield from self._in_batches(spans, depth)
 
     @torch.inference_mode()
     def embeddings(self, span: Span) -> Tensor:
@@ -77,29 +83,39 @@ class Network:
         embedded: Tensor = self._body.get_input_embeddings()(tokens)
         return embedded.float().cpu()
 
-    def _on_tree(self, tree: TokenTree[int]) -> dict[int, Tensor]:
+    def _on_tree(self, tree: TokenTree[int], depth: int | None = None) -> dict[int, Tensor]:
         """Sentences share the tokens that they start with, and each token sees its ancestors."""
         dtype = self._body.dtype
         mask = torch.full((len(tree), len(tree)), torch.finfo(dtype).min, dtype=dtype)
         mask.scatter_(1, torch.from_numpy(tree.paths()), 0.0)
-        tokens, depths = torch.tensor([tree.tokens]), torch.tensor([tree.depths])
-        hidden = self._forward(tokens, position_ids=depths, attention_mask=mask[None, None])
+        tokens, positions = torch.tensor([tree.tokens]), torch.tensor([tree.depths])
+        hidden = self._forward(
+            tokens, depth, position_ids=positions, attention_mask=mask[None, None]
+        )
         return {index: hidden[:, 0, route] for index, route in tree.routes.items()}
 
-    def _in_batches(self, spans: Sequence[Span]) -> Iterator[tuple[int, Tensor]]:
+    def _in_batches(self, spans: Sequence[Span], depth: int | None) -> Iterator[tuple[int, Tensor]]:
         for length, alike in group_by(range(len(spans)), lambda i: len(spans[i].tokens)).items():
             size = max(1, self._tokens // length)
             for batch in (alike[start : start + size] for start in range(0, len(alike), size)):
                 tokens = torch.tensor([spans[index].tokens for index in batch])
-                hidden = self._forward(tokens, attention_mask=torch.ones_like(tokens))
+                hidden = self._forward(tokens, depth, attention_mask=torch.ones_like(tokens))
                 for row, index in enumerate(batch):
                     yield index, hidden[:, row, spans[index].start : spans[index].stop]
 
-    def _forward(self, tokens: Tensor, **inputs: Tensor) -> Tensor:
-        """Every layer's states, (layers, sentences, tokens, width), on the CPU."""
+    @cached_property
+    def _blocks(self) -> Blocks:
+        return Blocks(self._body)
+
+    def _forward(self, tokens: Tensor, depth: int | None = None, **inputs: Tensor) -> Tensor:
+        """The layers' states, (layers, sentences, tokens, width), on the CPU."""
         inputs["input_ids"] = tokens
         placed = {name: tensor.to(self._device) for name, tensor in inputs.items()}
-        layers = self._body(**placed, output_hidden_states=True, use_cache=False).hidden_states
+        run = partial(self._body, **placed, use_cache=False)
+        if depth is None:
+            layers = run(output_hidden_states=True).hidden_states
+        else:
+            layers = self._blocks.inputs_up_to(depth, run)
         # Gemma 3n keeps several streams of states, of which its layers compute on one.
         if (active := getattr(self._body.config, "altup_active_idx", None)) is not None:
             layers = [layer[active] if layer.dim() == 4 else layer for layer in layers]
