@@ -49,13 +49,14 @@ class World:
     correlate: float = 0.0
     skewed: bool = False
     gradient: float = 1.0
-    concepts: int = 600
+    concepts: int = 1500
     width: int = 96
 
 
 WORLDS = {
     "not used": World(0.0),
     "not used, skewed values": World(0.0, skewed=True),
+    "not used, 600 concepts": World(0.0, concepts=600),
     "not used, 100 concepts": World(0.0, concepts=100),
     "only a controlled correlate is used": World(0.0, correlate=1.0),
     "at the margin": World(0.19),

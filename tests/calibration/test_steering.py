@@ -7,7 +7,7 @@ from grounding.studies.steering.effects import MARGIN
 
 
 def test_simulated_verdicts_are_seldom_false():
-    unused = rates(World(0.0, width=24), 40)
+    unused = rates(World(0.0, concepts=600, width=24), 40)
     assert unused["yes"] <= 0.05
     assert unused["no"] >= 0.8
     assert unused["coverage"] >= 0.9
@@ -16,7 +16,7 @@ def test_simulated_verdicts_are_seldom_false():
 
 
 def test_an_effect_at_the_margin_seldom_earns_a_no():
-    marginal = rates(World(0.165, width=24), 40)
+    marginal = rates(World(0.165, concepts=600, width=24), 40)
     assert marginal["true effect"] == pytest.approx(MARGIN, abs=0.005)
     assert marginal["no"] + marginal["real but negligible"] <= 0.05
     assert marginal["coverage"] >= 0.9

@@ -86,24 +86,8 @@ def check_token_ids(model: Pretrained, inputs: Sequence[Tokens]) -> None:
         )
 
 
-def check_answers_differ(model: Pretrained, answers: Mapping[str, Tokens]) -> None:
-    """Refuse a scale on which two answers would have one probability."""
-    for answer, tokens in answers.items():
-        require(
-            unknown_token(model.tokenizer) not in tokens,
-            f"The tokenizer of {model.name} has no token for the answer {answer!r}, and so cannot "
-            "tell it from others. Choose another scale.",
-        )
-    for alike in group_by(answers, answers.__getitem__).values():
-        require(
-            len(alike) == 1,
-            f"The tokenizer of {model.name} cannot tell the answers "
-            f"{' and '.join(map(repr, alike))} apart. Choose another scale.",
-        )
-
-
 def check_words_differ(model: Pretrained, words: Mapping[str, Tokens]) -> None:
-    """Refuse words whose probability would not be their own."""
+    """Refuse words, or a scale's answers, whose probability would not be their own."""
     for word, tokens in words.items():
         require(
             tokens and unknown_token(model.tokenizer) not in tokens,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grounding.models.local.fitness import check_answers_differ
+from grounding.models.local.fitness import check_words_differ
 from grounding.models.local.pretrained import Pretrained
 from grounding.models.local.tokens import Tokens, encode_endings, tokenise, unknown_token
 from grounding.models.scales.answers import ScaleAnswers
@@ -46,7 +46,7 @@ def spell_scale(
         return dict(zip(spelt, texts, strict=True))
 
     usual = {answer: next(iter(encode([lead + answer]))) for answer in scale.answers}
-    check_answers_differ(model, usual)
+    check_words_differ(model, usual)
     texts = {tokens: lead + answer for answer, tokens in usual.items()}
     for answer in scale.answers:
         own = [s for s in scale.spellings(answer, lead) if not is_masked or s == lead + s.strip()]
