@@ -47,7 +47,8 @@ class Store(ABC):
         self.known: dict[str, Any] = {}
         self.provenance: Record = {}
         self._model, self._request = model, request
-        for path in (path for folder in folders for path in sorted(folder.glob("*.json"))):
+        paths = (path for folder in folders for path in folder.glob("*.json"))
+        for path in sorted(paths, key=lambda path: path.name):  # The oldest entry always wins.
             if content := _read(path):
                 self._remember(self._reusable(content, path), content["provenance"])
 

@@ -4,6 +4,7 @@ transformers calls `tree_mask` and `tree_attention` in place of its own, so its 
 change. Both raise `NotImplementedError` when a model asks for something that they do not compute.
 """
 
+from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import partial
@@ -91,10 +92,8 @@ def tree_attention(
     scores = _Scores(scaling or query.shape[-1] ** -0.5, softcap, s_aux)
     attend = partial(_attend_in_two_parts, layer=layer) if tree.split else _attend_densely
     if needs_gradient(query, key, value):
-        trunk = tree.rows.store.trunk
-        assert tree.slots.start == trunk, "Earlier branches would pass on no gradient."
-        stored = torch.cat([stored[:, :, :trunk], torch.cat([key, value])], dim=2)
-        attend = _attend_with_gradient
+        assert tree.slots.start == tree.rows.store.trunk, "Earlier branches would pass on none."
+        attend = partial(_attend_with_gradient, own=(key[0], value[0]))
     if layer != tree.last_layer or tree.wanted is None:
         output = attend(query, stored, tree.rows, attention_mask, scores).transpose(1, 2)
         return output[..., :width].contiguous(), None
@@ -121,10 +120,14 @@ def _attend_densely(
 
 
 def _attend_with_gradient(
-    query: Tensor, stored: Tensor, rows: Nodes, reach: Reach, scores: _Scores
+    query: Tensor, stored: Tensor, rows: Nodes, reach: Reach, scores: _Scores, own: Sequence[Tensor]
 ) -> Tensor:
-    """Spelt out, since the fused kernel's log-sum-exp has no gradient."""
-    key, value = stored.unbind()
+    """Spelt out, since the fused kernel's log-sum-exp has no gradient.
+
+    `own` has this pass's keys and values, since no gradient flows through those in the store.
+    """
+    trunk = stored[:, :, : rows.store.trunk]
+    key, value = (torch.cat(parts, dim=1) for parts in zip(trunk, own, strict=True))
     heads, count = query.shape[1:3]
     # Query heads that share a key head become more rows of the same product.
     logits = (query.reshape(len(key), -1, key.shape[-1]) * scores.scale) @ key.mT

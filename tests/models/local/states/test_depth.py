@@ -1,5 +1,6 @@
 """States that stop at the last layer that is needed."""
 
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -7,10 +8,11 @@ import pytest
 import torch
 
 from grounding.api import Causal, Runtime
-from grounding.models.interface import StateRequest
+from grounding.models.cache import StateStore
+from grounding.models.interface import State, StateRequest
 from grounding.models.local.states.network import Network
 from grounding.models.local.states.spans import Span
-from grounding.models.representing import represent
+from grounding.models.representing import Layers, represent
 from tests.support import tiny_model
 from tests.support.edit_oracle import blocks_of
 from tests.support.families import WITH_STREAMS_OR_SHARED_KEYS
@@ -72,3 +74,13 @@ def test_whole_states_serve_a_request_for_fewer_layers_but_not_the_reverse(tiny,
     assert counts(NAMES, depth=1) == (4, 3)
     assert counts(NAMES, depth=1) == (0, 7)
     assert counts(NAMES) == (4, 3)
+
+
+def test_a_cached_state_never_changes_when_a_deeper_one_arrives(tiny, tmp_path):
+    """Rounding differs between batches, and another direction would need its real edits again."""
+    model, shallow = Causal(name=str(tiny)), StateRequest(("oak",), CARRIERS, depth=1)
+    for request, value in ((shallow, 1.0), (replace(shallow, depth=None), 1.001)):
+        store = StateStore(model, tmp_path, "key", request)
+        store.add({"oak": State(np.full((3, 2), value))}, {"states_checked": True})
+    layers = Layers(StateStore(model, tmp_path, "key", shallow), ["oak"])
+    assert np.ravel(layers).tolist() == [1.0] * 4
