@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import linalg, sparse
 
 from grounding.instruments.arrays import (
@@ -20,6 +21,8 @@ from grounding.instruments.folds import Partition
 PENALTIES = np.logspace(-2, 7, 19)
 # Past this many training concepts, narrow states are decomposed in single precision.
 MANY = 4000
+# So are wide states from this many on, unless their eigenvalues span more than this factor.
+WORTH_SINGLE, _WIDEST_SPAN = 250, 1e5
 # Leaving a unit out costs the square of its size, so a larger one is left out in parts.
 _LARGEST_UNIT = 64
 
@@ -52,15 +55,21 @@ class Ridge:
         count, width = len(fold.train), features.shape[1]
         if not isinstance(features, np.ndarray):
             self._from_gram(*_centred_grams(features, fold))
-            return
-        # With far more concepts than columns, single precision loses nothing that matters.
-        dtype = np.float32 if count > max(MANY, 2 * width) else np.float64
-        train: Floats = features[fold.train].astype(dtype, copy=False)
+        elif WORTH_SINGLE <= count <= width:
+            self._from_states(features, np.float32)
+            if not self._is_complete or self._eigenvalues[-1] > _WIDEST_SPAN * self._eigenvalues[0]:
+                self._from_states(features, np.float64)
+        else:
+            # With far more concepts than columns, single precision loses nothing that matters.
+            self._from_states(features, np.float32 if count > max(MANY, 2 * width) else np.float64)
+
+    def _from_states(self, states: Floats, dtype: DTypeLike) -> None:
+        train: Floats = states[self._fold.train].astype(dtype, copy=False)
         mean, deviation = train.mean(axis=0), deviations(train)
         train -= mean  # It is a copy already.
         train /= deviation
-        test = (features[fold.test] - mean) / deviation
-        if count <= width:
+        test = (states[self._fold.test] - mean) / deviation
+        if len(train) <= train.shape[1]:
             self._from_gram(train @ train.T, test @ train.T)
         else:
             self._eigenvalues, directions = _decompose(train.T @ train)
@@ -70,6 +79,11 @@ class Ridge:
     def _from_gram(self, gram: Floats, cross: Floats) -> None:
         self._eigenvalues, self._train = _decompose(gram)
         self._test = cross @ self._train
+
+    @property
+    def _is_complete(self) -> bool:
+        """Whether its axes and a constant can fit any training targets exactly."""
+        return len(self._eigenvalues) == len(self._train) - 1
 
     @property
     def principal_axes(self) -> tuple[Floats, Floats]:
@@ -115,32 +129,40 @@ class Ridge:
 
     def trace_back(self, misses: Floats, penalty: float) -> Floats:
         """How much each training target adds to these errors of the test concepts."""
-        shrunk = self._test.T @ misses / (self._eigenvalues + penalty)[:, None]
+        loadings = self._test.T @ misses.astype(self._test.dtype)
+        shrunk = loadings / (self._eigenvalues + penalty)[:, None]
         through_mean = misses.sum(axis=0) / len(self._train)
         pulls: Floats = self._train @ shrunk.astype(self._train.dtype) + through_mean
         return pulls
 
     def smoother(self, penalty: float) -> Floats:
         """The (test, train) matrix that turns any training targets into their predictions."""
-        weights: Floats = (self._test / (self._eigenvalues + penalty)) @ self._train.T
+        weights: Floats = (self._test / (self._eigenvalues + float(penalty))) @ self._train.T
         return weights + 1 / len(self._train)
 
     def _left_out_misses(self, targets: Floats, units: Indices, penalties: Floats) -> Floats:
-        """(penalties, train, axes), in the closed form that needs no refitting."""
-        basis, (count, axes) = self._train, targets.shape
-        kept = (self._eigenvalues / (self._eigenvalues + penalties[:, None])).astype(basis.dtype)
-        loadings = kept.T[:, :, None] * (basis.T @ targets.astype(basis.dtype))[:, None]
-        fitted = (basis @ loadings.reshape(-1, len(penalties) * axes)).reshape(count, -1, axes)
-        residuals = (targets[:, None] - fitted).transpose(1, 0, 2)  # (penalties, count, axes)
+        """(penalties, train, axes), in the closed form that needs no refitting.
+
+        It adds up what each axis leaves unfitted. Taking the fit from the targets instead would
+        leave only rounding where the fit is nearly exact.
+        """
+        basis, (count, axes), tried = self._train, targets.shape, penalties[:, None]
+        unfitted = (tried / (self._eigenvalues + tried)).astype(basis.dtype)
+        loadings = basis.T @ targets.astype(basis.dtype)
+        left = (unfitted.T[:, :, None] * loadings[:, None]).reshape(-1, len(penalties) * axes)
+        residuals = (basis @ left).reshape(count, -1, axes).transpose(1, 0, 2).astype(float)
+        if not self._is_complete:
+            residuals += targets - basis @ loadings
         misses = np.empty_like(residuals)
         for members in by_size(_in_parts(units)):
             rows, size = basis[members], members.shape[1]
+            beyond = 0 if self._is_complete else np.eye(size) - 1 / count - rows @ rows.mT
             if size == 1:
-                leverage = kept @ np.square(rows[:, 0]).T + 1 / count
-                misses[:, members] = residuals[:, members] / (1 - leverage)[:, :, None, None]
+                shares = (unfitted @ np.square(rows[:, 0]).T)[:, :, None, None]
+                misses[:, members] = residuals[:, members] / (shares + beyond)
             else:
-                hats = np.stack([(rows * share) @ rows.mT for share in kept]) + 1 / count
-                misses[:, members] = np.linalg.solve(np.eye(size) - hats, residuals[:, members])
+                shares = np.stack([(rows * share) @ rows.mT for share in unfitted])
+                misses[:, members] = np.linalg.solve(shares + beyond, residuals[:, members])
         return misses
 
 

@@ -274,3 +274,27 @@ def test_a_penalty_between_steps_is_that_of_a_far_finer_grid():
         assert fit.penalty == pytest.approx(finest, rel=0.1)  # A step is a factor of 3.2.
         left_out = RidgeCV([fit.penalty], store_cv_results=True).fit(scale(states), values)
         assert np.square(values - fit.left_out[:, 0]) == pytest.approx(left_out.cv_results_[:, 0])
+
+
+@pytest.mark.parametrize(
+    ("nuisance", "has_twins", "dtype"),
+    [(0, False, np.float32), (0, True, np.float64), (1000, False, np.float64)],
+)
+@pytest.mark.parametrize("strength", [0.05, 2])
+def test_wide_states_take_single_precision_where_it_changes_nothing(
+    nuisance, has_twins, dtype, strength
+):
+    points, (states,) = planted(360, 500, [strength], axes=1)
+    states += nuisance * np.random.default_rng(2).normal(size=(360, 1))
+    if has_twins:
+        states[1] = states[0]
+    train, test = fold = Partition(np.arange(300), np.arange(300, 360))
+    solver = Ridge(states, fold)
+    assert solver.principal_axes[0].dtype == dtype
+    fit, scaled = solver.fit(Target(points), np.arange(360)), StandardScaler().fit(states[train])
+    features, values = scaled.transform(states), points[train, 0]
+    oracle = RidgeCV(PENALTIES, store_cv_results=True).fit(features[train], values)
+    assert fit.penalty == pytest.approx(oracle.alpha_)
+    assert fit.predictions[:, 0] == pytest.approx(oracle.predict(features[test]), abs=1e-4)
+    misses = np.sqrt(oracle.cv_results_[:, PENALTIES.searchsorted(fit.penalty)])
+    assert np.abs(values - fit.left_out[:, 0]) == pytest.approx(misses, abs=1e-4)

@@ -116,7 +116,7 @@ def test_a_reasoning_models_ratings_follow_its_reasoning():
 
 
 @pytest.mark.parametrize(
-    ("scale", "message"), [(("好", "坏"), "no token for the answer '好'"), (("2", "²"), "apart")]
+    ("scale", "message"), [(("好", "坏"), "cannot spell the word '好'"), (("2", "²"), "apart")]
 )
 def test_answers_that_the_tokenizer_confuses_are_refused_without_weights(tmp_path, scale, message):
     tokenizer = by_characters()
