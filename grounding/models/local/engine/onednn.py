@@ -1,5 +1,6 @@
 """Matrix products by oneDNN, on weights that are laid out once in the order that it reads them."""
 
+import os
 from functools import cache
 
 import torch
@@ -10,6 +11,11 @@ from grounding.models.local.engine.backward import needs_gradient
 
 # The layout is chosen for products of about this many rows.
 ROWS = 512
+
+# torch and oneDNN each keep a kernel for their last 1,024 shapes, and most passes have a number of
+# rows of their own. That would grow to about 450 MB. Both read these at their first product.
+for _capacity in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+    os.environ.setdefault(_capacity, "128")
 
 
 def pack(weight: Tensor) -> Tensor:
