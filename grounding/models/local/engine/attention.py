@@ -92,7 +92,8 @@ def tree_attention(
     scores = _Scores(scaling or query.shape[-1] ** -0.5, softcap, s_aux)
     attend = partial(_attend_in_two_parts, layer=layer) if tree.split else _attend_densely
     if needs_gradient(query, key, value):
-        assert tree.slots.start == tree.rows.store.trunk, "Earlier branches would pass on none."
+        is_alone = tree.slots.start == tree.rows.store.trunk
+        assert is_alone, "Earlier branches would pass on no gradient."
         attend = partial(_attend_with_gradient, own=(key[0], value[0]))
     if layer != tree.last_layer or tree.wanted is None:
         output = attend(query, stored, tree.rows, attention_mask, scores).transpose(1, 2)
