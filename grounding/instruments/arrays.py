@@ -46,7 +46,8 @@ class Target:
 
 def deviations(states: Floats) -> Floats:
     """Each column's standard deviation, or infinity if it is constant."""
-    deviation = states.std(axis=0)
+    # MiniLM has columns of about 1e-33, whose squares would vanish in single precision.
+    deviation = states.std(axis=0, dtype=float).astype(np.result_type(states, np.float32))
     # What is left of a constant column is rounding, which must not be scaled up.
     return np.where(deviation <= 1e-6 * np.abs(states.mean(axis=0)), np.inf, deviation)
 

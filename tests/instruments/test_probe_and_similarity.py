@@ -298,3 +298,11 @@ def test_wide_states_take_single_precision_where_it_changes_nothing(
     assert fit.predictions[:, 0] == pytest.approx(oracle.predict(features[test]), abs=1e-4)
     misses = np.sqrt(oracle.cv_results_[:, PENALTIES.searchsorted(fit.penalty)])
     assert np.abs(values - fit.left_out[:, 0]) == pytest.approx(misses, abs=1e-4)
+
+
+def test_a_column_counts_alike_at_any_scale_in_single_precision():
+    points, (states,) = planted(360, 500, [0.2], axes=1)
+    states, fold = states.astype(np.float32), Partition(np.arange(300), np.arange(300, 360))
+    shrunk = states * np.where(np.arange(500) < 50, 1e-33, 1).astype(np.float32)
+    plain, found = (Ridge(x, fold).fit(Target(points), np.arange(360)) for x in (states, shrunk))
+    assert found.predictions == pytest.approx(plain.predictions, abs=1e-4)

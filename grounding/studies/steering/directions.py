@@ -18,6 +18,7 @@ PROBE: Final = "probe"
 KINDS: tuple[Kind, ...] = (PATTERN, PROBE)
 
 _ROUNDING = 1e-5  # As a share of a column's spread.
+_DEAD = 1e-2  # As a share of the median column's spread.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Directions:
     """From the training concepts' states at one layer. Each decomposition serves all the axes."""
 
     def __init__(self, states: Floats, training: Training) -> None:
-        self._training, controls = training, training.controls
+        self._training, controls, states = training, training.controls, _alive(states)
         self._values = {a: residuals(own[:, None], controls) for a, own in training.truth.items()}
         centred, everyone = residuals(states, controls), Partition.without_test(len(states))
         # On the states as they are: once controls are taken out, the others give each one away.
@@ -98,6 +99,15 @@ class Directions:
         if kind == PATTERN:
             return _pattern(self._centred, residuals(values, self._training.controls))
         return self._weights.of(values, self._fits[axis].penalty).T
+
+
+def _alive(states: Floats) -> Floats:
+    """With zeros in columns that hardly vary, as where a norm's gain has decayed to nothing.
+
+    A probe standardises them, so their weights would take up the whole length of its direction.
+    """
+    spreads = states.std(axis=0)
+    return np.where(spreads < _DEAD * np.median(spreads), 0, states)
 
 
 def _pattern(states: Floats, values: Floats) -> Floats:

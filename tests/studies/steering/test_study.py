@@ -292,3 +292,14 @@ def test_refits_in_closed_form_are_those_without_each_concept(kind):
     refits = [directions(np.delete(every, n)).of("a", kind) - whole.of("a", kind) for n in every]
     assert np.linalg.norm(closed) == pytest.approx(np.linalg.norm(refits), rel=0.1)
     assert np.corrcoef(closed.ravel(), np.ravel(refits))[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("gain", [1e-4, 1e-33])
+def test_a_column_that_hardly_varies_does_not_take_over_the_probes_direction(gain):
+    rng = np.random.default_rng(0)
+    truth, states = rng.standard_normal(200), rng.standard_normal((200, 30), np.float32)
+    states[:, 0] += truth
+    states[:, -1] *= gain
+    known = Training({"a": truth}, np.empty((200, 0)), np.arange(200), np.empty((0, 0)))
+    whole, without = (Directions(own, known).of("a", "probe") for own in (states, states[:, :-1]))
+    assert whole == pytest.approx([*without, 0], abs=1e-5)
